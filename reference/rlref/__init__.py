@@ -1,0 +1,65 @@
+"""Ground truth for classic reinforcement-learning algorithms, and a gate for their ports."""
+
+import gymnasium
+
+from rlref import theory
+from rlref.core.annealing import Iteration, annealed_search, simulated_annealing
+from rlref.core.cartpole import (
+    cartpole_observe,
+    cartpole_reset,
+    cartpole_step,
+    cartpole_timed_step,
+)
+from rlref.core.corridor import MAX_STEPS, corridor_step
+from rlref.core.corridor_value import epsilon_greedy_values, exact_value, optimal_policy
+from rlref.core.cross_entropy import (
+    Generation,
+    cross_entropy_method,
+    cross_entropy_search,
+    standard_normal,
+)
+from rlref.core.metropolis import metropolis_annealing, metropolis_search
+from rlref.core.policy import evaluate_policy, linear_policy
+from rlref.core.randomness import Tape
+from rlref.core.reinforce import discounted_returns
+from rlref.core.reinforce_on_cartpole import reinforce_cartpole, reinforce_cartpole_update
+from rlref.core.reinforce_on_corridor import corridor_rollout, reinforce_corridor, reinforce_update
+from rlref.core.softmax import score_function, softmax_prob_right
+
+CORRIDOR_ID = "rlref/ShortCorridor-v0"
+gymnasium.register(
+    CORRIDOR_ID, "rlref.core.gymnasium_bridge:CorridorEnv", max_episode_steps=MAX_STEPS
+)
+
+__all__ = [
+    "CORRIDOR_ID",
+    "Generation",
+    "Iteration",
+    "Tape",
+    "annealed_search",
+    "cartpole_observe",
+    "cartpole_reset",
+    "cartpole_step",
+    "cartpole_timed_step",
+    "corridor_rollout",
+    "corridor_step",
+    "cross_entropy_method",
+    "cross_entropy_search",
+    "discounted_returns",
+    "epsilon_greedy_values",
+    "evaluate_policy",
+    "exact_value",
+    "linear_policy",
+    "metropolis_annealing",
+    "metropolis_search",
+    "optimal_policy",
+    "reinforce_cartpole",
+    "reinforce_cartpole_update",
+    "reinforce_corridor",
+    "reinforce_update",
+    "score_function",
+    "simulated_annealing",
+    "softmax_prob_right",
+    "standard_normal",
+    "theory",
+]

@@ -1,0 +1,39 @@
+"""The exact value of going right with probability p in the short corridor."""
+
+import math
+
+from rlref.core.arguments import fraction
+from rlref.core.corridor import START
+
+
+def state_values(p: float) -> tuple[float, float, float]:
+    """The solution, for 0 < p < 1 and q = 1 − p, of the three Bellman equations
+
+        V0 = −1 + p·V1 + q·V0
+        V1 = −1 + p·V0 + q·V2
+        V2 = −1 + p·0  + q·V1
+
+    A numerical solve loses every digit as p nears 0; the closed form loses none (COR-5).
+    """
+    q = 1 - p
+    return -2 * (2 - p) / (p * q), -(3 - p) / (p * q), -3 / p
+
+
+def exact_value(p: float) -> float:
+    """The expected return from the start (COR-3)."""
+    p = fraction("p", p)
+    if p == 0 or p == 1:
+        return -math.inf  # a deterministic policy never arrives (COR-4)
+    return state_values(p)[START]
+
+
+def optimal_policy() -> tuple[float, float]:
+    """The best p, which is the root of p² − 4p + 2 below 1, and its value (COR-6)."""
+    p = 2 - math.sqrt(2)
+    return p, exact_value(p)
+
+
+def epsilon_greedy_values(epsilon: float = 0.1) -> tuple[float, float]:
+    """The values of the only two ε-greedy policies: mostly right, then mostly left (COR-7)."""
+    slip = fraction("epsilon", epsilon) / 2
+    return exact_value(1 - slip), exact_value(slip)

@@ -1,0 +1,137 @@
+import math
+import random
+
+import numpy as np
+import pytest
+
+import rlref
+from rlref import Tape
+
+NAN, ENV, REST = math.nan, "CartPole-v1", (0, 0, 0, 0)
+BAD = {
+    "count": [-1, 1.5, NAN, "3", True],
+    "positive count": [0],
+    "size": [-0.1, NAN, math.inf, "1"],
+    "share": [-0.1, 1.1, NAN, "0.5"],
+    "number": [NAN, math.inf, None],
+    "action": [2, -1, NAN, "1", np.array([0, 1])],
+    "pair": [(0.0,), (0.0, 0.0, 0.0), (0.0, NAN), (math.inf, 0.0), "12", 3.0, np.zeros((2, 2))],
+    "four": [(0.0, 0.0), (0.0, 0.0, NAN, 0.0), ("0",) * 4, None],
+    "rng": [-1, 0.5, "seed", [0.5, 1.0]],
+    "env": ["Nothing-v0", "Pendulum-v1", "FrozenLake-v1", "Acrobot-v1", None],
+    "score": [lambda theta: NAN, lambda theta: None],
+}
+BAD["positive count"] += BAD["count"]
+SEARCH = {"n_iter": (1, "count"), "rng": (0, "rng")}
+PURE = {"score": (np.sum, "score"), "n_params": (2, "positive count"), **SEARCH}
+ON_ENV = {"env_name": (ENV, "env"), "n_params": (4, [3, -1, 4.0]), **SEARCH}
+STEPS = {"alpha": (1, "size"), "decay": (0.9, "share")}
+HEAT = {"temperature": (1, "size"), "cooling": (0.9, "share")}
+EPISODES = {"n_eval_episodes": (1, "positive count")}
+GAUSSIAN = {
+    "population": (3, "positive count"),
+    "n_elite": (2, [0, 4, 1.5]),
+    "deviation": (1, "size"),
+    "extra_deviation": (1, "size"),
+    "extra_iterations": (2, [0, -1, NAN]),
+}
+RATES = {"alpha_theta": (0.1, "size"), "alpha_w": (0.1, "size")}
+EPISODE = {"w": (0, "number"), "actions": ([0], [[2]]), "rewards": ([1], [[NAN], [1, 1]]), **RATES}
+STEP = {"state": (REST, "four"), "action": (0, "action")}
+ARGUMENTS = {
+    "corridor_step": {"s": (0, [3, -1, NAN, 0.5]), "a": (0, "action")},
+    "exact_value": {"p": (0.5, "share")},
+    "epsilon_greedy_values": {"epsilon": (0.1, "share")},
+    "softmax_prob_right": {"theta": ((0, 0), "pair")},
+    "score_function": {"theta": ((0, 0), "pair"), "action": (0, "action")},
+    "discounted_returns": {"rewards": ([1], [[NAN], 1]), "gamma": (1, "share")},
+    "corridor_rollout": {
+        "theta": ((0, 0), "pair"),
+        "max_steps": (5, "positive count"),
+        "rng": (0, "rng"),
+    },
+    "reinforce_update": {"theta": ((0, 0), "pair"), **EPISODE},
+    "reinforce_corridor": {
+        "n_episodes": (0, "count"),
+        **RATES,
+        "init_p_right": (0.5, [0, 1, NAN, 2]),
+        "max_steps": (5, "positive count"),
+        "rng": (0, "rng"),
+    },
+    "cartpole_step": STEP,
+    "cartpole_timed_step": {**STEP, "elapsed": (0, "count")},
+    "cartpole_observe": {"state": (REST, "four")},
+    "cartpole_reset": {"rng": (0, "rng")},
+    "linear_policy": {"theta": (REST, [(NAN,) * 4]), "observation": (REST, "four")},
+    "evaluate_policy": {
+        "env_name": (ENV, "env"),
+        "theta": (REST, "four"),
+        "n_episodes": (1, "positive count"),
+        "rng": (0, "rng"),
+    },
+    "annealed_search": PURE | STEPS,
+    "simulated_annealing": ON_ENV | EPISODES | STEPS,
+    "metropolis_search": PURE | STEPS | HEAT,
+    "metropolis_annealing": ON_ENV | EPISODES | STEPS | HEAT,
+    "cross_entropy_search": PURE | GAUSSIAN,
+    "cross_entropy_method": ON_ENV | GAUSSIAN,
+    "reinforce_cartpole_update": {
+        "theta": ([REST, REST], [[REST], [REST, (0, 0)], [REST, (NAN,) * 4], 0]),
+        "observations": ([REST], [[], [(0, 0)], [(NAN,) * 4]]),
+        **EPISODE,
+        "gamma": (1, "share"),
+    },
+    "reinforce_cartpole": {
+        "n_episodes": (0, "count"),
+        **RATES,
+        "gamma": (1, "share"),
+        "rng": (0, "rng"),
+    },
+}
+
+
+def call(name, **arguments):
+    result = getattr(rlref, name)(**arguments)
+    return list(result) if name.endswith("_search") else result
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_a_bad_argument_is_refused_by_name(name):
+    good = {argument: value for argument, (value, _) in ARGUMENTS[name].items()}
+    call(name, **good)
+    for argument, (_, kind) in ARGUMENTS[name].items():
+        for bad in BAD[kind] if isinstance(kind, str) else kind:
+            with pytest.raises(ValueError, match=rf"^{argument} must .+, not .+") as error:
+                call(name, **good | {argument: bad})
+            assert "must be None" not in str(error.value)
+            if isinstance(bad, int | float | str):
+                assert str(error.value).endswith(repr(bad))
+
+
+def test_a_spent_tape_is_refused():
+    with pytest.raises(ValueError, match=r"^rng is a spent tape: all 3 draws are used$"):
+        rlref.cartpole_reset(Tape([0.5] * 3))
+
+
+@pytest.mark.parametrize("draw", [1.0, -0.1, NAN])
+def test_a_tape_holds_only_draws_below_one(draw):
+    with pytest.raises(ValueError, match=r"^rng must"):
+        Tape([0.5, draw])
+
+
+def test_a_seed_a_generator_and_a_tape_give_the_same_run():
+    stream = np.random.default_rng(7).random(2000)
+    sources = 7, np.int64(7), np.random.default_rng(7), Tape(stream), stream, stream.tolist()
+    assert len({tuple(rlref.simulated_annealing(ENV, 4, 5, 2, rng=s)) for s in sources}) == 1
+
+
+def test_no_seed_means_fresh_randomness_and_no_global_state():
+    before = random.getstate(), np.random.get_state()[1].tolist()
+    assert rlref.cartpole_reset() != rlref.cartpole_reset()
+    assert (random.getstate(), np.random.get_state()[1].tolist()) == before
+
+
+def test_float32_and_integer_arguments_are_computed_in_float64():
+    state = np.float32([0.1, 0.2, 0.03, 0.4])
+    assert rlref.cartpole_step(tuple(state), np.int8(1)) == rlref.cartpole_step(state.tolist(), 1)
+    assert rlref.exact_value(np.float32(0.3)) == rlref.exact_value(float(np.float32(0.3)))
