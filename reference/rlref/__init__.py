@@ -1,5 +1,8 @@
 """Ground truth for classic reinforcement-learning algorithms, and a gate for their ports."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 import gymnasium
 
 from rlref import theory
@@ -26,6 +29,28 @@ from rlref.core.reinforce_on_cartpole import reinforce_cartpole, reinforce_cartp
 from rlref.core.reinforce_on_corridor import corridor_rollout, reinforce_corridor, reinforce_update
 from rlref.core.softmax import score_function, softmax_prob_right
 
+if TYPE_CHECKING:
+    from rlref import studies
+    from rlref.conformance.errors import UsageError
+    from rlref.conformance.gate import assert_conforms, check
+    from rlref.conformance.result import Result
+else:
+    # The gate and the studies are slow to import, so they load on first use.
+    ON_DEMAND = {
+        "check": "gate",
+        "assert_conforms": "gate",
+        "Result": "result",
+        "UsageError": "errors",
+    }
+
+    def __getattr__(name):
+        if name == "studies":
+            return import_module("rlref.studies")
+        if name in ON_DEMAND:
+            return getattr(import_module(f"rlref.conformance.{ON_DEMAND[name]}"), name)
+        raise AttributeError(f"module 'rlref' has no attribute {name!r}")
+
+
 CORRIDOR_ID = "rlref/ShortCorridor-v0"
 gymnasium.register(
     CORRIDOR_ID, "rlref.core.gymnasium_bridge:CorridorEnv", max_episode_steps=MAX_STEPS
@@ -35,12 +60,16 @@ __all__ = [
     "CORRIDOR_ID",
     "Generation",
     "Iteration",
+    "Result",
     "Tape",
+    "UsageError",
     "annealed_search",
+    "assert_conforms",
     "cartpole_observe",
     "cartpole_reset",
     "cartpole_step",
     "cartpole_timed_step",
+    "check",
     "corridor_rollout",
     "corridor_step",
     "cross_entropy_method",
@@ -61,5 +90,6 @@ __all__ = [
     "simulated_annealing",
     "softmax_prob_right",
     "standard_normal",
+    "studies",
     "theory",
 ]

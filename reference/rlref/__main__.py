@@ -1,0 +1,3 @@
+from rlref.cli.main import main
+
+main()

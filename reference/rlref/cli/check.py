@@ -1,0 +1,77 @@
+"""`rlref check`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from rlref.cli.outputs import drafts, writing
+from rlref.cli.terminal import progress_bar, show
+from rlref.conformance.errors import UsageError
+
+STANDARD_OUTPUT = Path("-")
+
+
+# fmt: off
+def check(
+    command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]", show_default=False,
+        help="A program that speaks the protocol.")] = None,
+    gym: Annotated[str | None, Option(metavar="ID",
+        help="A CartPole: a Gymnasium id, FILE.py:factory or module:factory.")] = None,
+    python: Annotated[str | None, Option(metavar="FILE",
+        help="A Python file or module with the reference's function names.")] = None,
+    only: Annotated[list[str] | None, Option(metavar="NAMES",
+        help="Check only these clauses or operations.")] = None,
+    require: Annotated[list[str] | None, Option(metavar="NAMES",
+        help="Fail if the port leaves out these clauses or operations, or 'all'.")] = None,
+    strict: Annotated[bool, Option("--strict", help="Fail on SHOULD clauses too.")] = False,
+    known_failures: Annotated[Path | None, Option(metavar="FILE",
+        help="Accept the failures listed here, as long as they still fail.")] = None,
+    seed: Annotated[int, Option(help="Choose other generated cases and samples.")] = 0,
+    effort: Annotated[int, Option(help="Multiply the cases and samples, by 1 to 50.")] = 1,
+    timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = 10.0,
+    num_envs: Annotated[int | None, Option(help="With --gym: make a vector environment.")] = None,
+    json: Annotated[Path | None, Option(metavar="FILE", help="Write a JSON report.")] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit report.")] = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a Markdown report.")] = None,
+) -> None:
+    # fmt: on
+    """Judge a port.
+
+    Exit status: 0 conforms, 1 does not, 2 wrong usage, 3 the port broke. A report's FILE may be -
+    for standard output.
+    """
+    from rlref.conformance import gate
+    from rlref.conformance.reports.files import as_json, as_junit, as_markdown
+    from rlref.conformance.reports.text import as_text
+
+    reports = {as_json: json, as_junit: junit, as_markdown: markdown}
+    piped = [view for view, path in reports.items() if path == STANDARD_OUTPUT]
+    if len(piped) > 1:
+        raise UsageError("only one report can go to standard output")
+    files = {view: path for view, path in reports.items() if view not in piped}
+    inputs = filter(None, [known_failures, python, (gym or "").rpartition(":")[0], *(command or ())])
+    with drafts(*files.values(), inputs=inputs) as opened, progress_bar("starting") as progress:
+        result = gate.check(
+            command,
+            python=python,
+            gym=gym,
+            only=only or (),
+            require=require or (),
+            strict=strict,
+            known_failures=known_failures,
+            seed=seed,
+            effort=effort,
+            timeout=timeout,
+            num_envs=num_envs,
+            progress=progress,
+        )
+        for (view, path), draft in zip(files.items(), opened, strict=True):
+            if draft:
+                with writing(path):
+                    draft.write_text(view(result), encoding="utf-8")
+    for view in piped:
+        show(view(result).rstrip())
+    show(as_text(result).rstrip(), sys.stderr if piped else sys.stdout)
+    raise Exit(result.exit_status)

@@ -1,0 +1,64 @@
+"""The `rlref` command, and how it ends."""
+
+import os
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from rlref.cli import check, demo, export, serve, study
+from rlref.cli.terminal import complain, show
+from rlref.conformance.errors import PortBroke, UsageError
+
+WRONG_USAGE, BROKE, INTERRUPTED = 2, 3, 130
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command(context_settings={"allow_interspersed_args": False})(check.check)
+app.command()(serve.serve)
+app.command()(export.export)
+app.add_typer(demo.app, name="demo")
+app.add_typer(study.app, name="study")
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        show(f"rlref {version('rlref')}")
+        raise typer.Exit
+
+
+@app.callback()
+def rlref(
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Ground truth for classic reinforcement-learning algorithms, and a gate for their ports."""
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return int(app(arguments, prog_name="rlref", standalone_mode=False) or 0)
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        complain(
+            f"{error.format_message()} (see {getattr(context, 'command_path', 'rlref')} --help)"
+        )
+        return WRONG_USAGE
+    except (UsageError, PortBroke) as error:
+        complain(str(error))
+        return WRONG_USAGE if isinstance(error, UsageError) else BROKE
+    except (KeyboardInterrupt, typer.Abort):
+        return INTERRUPTED
+
+
+def main() -> NoReturn:
+    # A CI server cancels a job with SIGTERM; it should tidy up just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    status = run(sys.argv[1:] or ["--help"])
+    if status == INTERRUPTED:
+        complain("interrupted")
+        os._exit(status)  # compiled work in other threads cannot be stopped, only left behind
+    sys.exit(status)

@@ -1,0 +1,124 @@
+"""A case: one request, and what the reference and the clauses make of it."""
+
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from rlref.conformance.operations.fields import Field, Values
+from rlref.conformance.operations.operation import Operation, Record, TooClose
+from rlref.conformance.operations.picker import seeded
+from rlref.conformance.operations.precision import Precision
+from rlref.conformance.ports.module import read_result
+from rlref.conformance.ports.port import Answer, Refusal
+from rlref.conformance.reference import REFERENCE
+
+# So that the length of the list does not give away how many draws to use.
+SPARE_DRAWS = 2
+MOST_TRIES = 8
+
+
+class Expectation(NamedTuple):
+    clause: str
+    value: float | tuple[float, ...]
+    tolerance: float
+
+
+@dataclass(frozen=True)
+class Case:
+    request: Values
+    expected: dict[str, Expectation]
+
+
+class Recording:
+    def __init__(self, source: Iterator[float], precision: Precision) -> None:
+        self.source, self.round = source, precision.round
+        self.draws: list[float] = []
+
+    def random(self) -> float:
+        self.draws.append(self.round(next(self.source)))
+        return self.draws[-1]
+
+
+def representable(field: Field, value: Any, precision: Precision) -> Any:
+    convert = int if field.kind == "integer" else precision.round
+    return convert(value) if field.scalar else tuple(map(convert, value))
+
+
+def make_case(operation: Operation, inputs: Sequence[Any], precision: Precision) -> Case | None:
+    """The case for these inputs, or None if it would be too near a decision to be fair."""
+    pairs = zip(operation.request, inputs, strict=True)
+    request = {f.name: representable(f, v, precision) for f, v in pairs if f.name != "draws"}
+    arguments, used = operation.arguments(dict(request)), 0
+    if operation.random:
+        rng = arguments["rng"] = Recording(inputs[-1], precision)
+    result = operation.call(getattr(REFERENCE, operation.name), arguments)
+    if operation.random:
+        used = len(rng.draws)
+        spare = map(precision.round, itertools.islice(inputs[-1], SPARE_DRAWS))
+        request["draws"] = (*rng.draws, *spare)
+    truth = read_result(operation, result, used)
+    try:
+        rules = operation.rules(Record(**request), Record(**truth), precision)
+    except TooClose:
+        return None
+    expected = {
+        name: Expectation(rules[name].clause, value, rules[name].tolerance)
+        for name, value in truth.items()
+        if name in rules
+    }
+    return Case(request, expected)
+
+
+def make_cases(
+    operation: Operation, inputs: Iterable[Sequence[Any]], precision: Precision
+) -> Iterator[Case]:
+    return filter(None, (make_case(operation, each, precision) for each in inputs))
+
+
+def picked_cases(
+    operation: Operation, precision: Precision, n: int, label: str, most_digits: int = 15
+) -> Iterator[Case]:
+    """`n` evenly spread cases. In float32 many inputs are too close to call, so more are tried."""
+    inputs = (operation.pick(seeded(f"{label} {i}", most_digits)) for i in range(MOST_TRIES * n))
+    return itertools.islice(make_cases(operation, inputs, precision), n)
+
+
+def first_difference(actual: Any, expected: Any, tolerance: float) -> int | None:
+    """Where two values part, or -1 for lists of different lengths. NaN differs from everything."""
+    if not isinstance(expected, tuple):
+        return None if actual == expected or abs(actual - expected) <= tolerance else 0
+    for i, (a, e) in enumerate(zip(actual, expected, strict=False)):
+        if not (a == e or abs(a - e) <= tolerance):
+            return i
+    return None if len(actual) == len(expected) else -1
+
+
+def wrong_fields(case: Case, answer: Answer) -> list[str]:
+    if isinstance(answer, Refusal):
+        return list(case.expected)
+    return [
+        name
+        for name, (_, value, tolerance) in case.expected.items()
+        if first_difference(answer[name], value, tolerance) is not None
+    ]
+
+
+def same_answer(case: Case, clause: str, one: Answer, other: Answer) -> bool:
+    """Whether two ports agree on what `clause` judges. Here, failing alike is agreeing."""
+    if isinstance(one, Refusal) or isinstance(other, Refusal):
+        return is_lost(one) and is_lost(other)
+    return all(
+        first_difference(one[name], other[name], tolerance) is None or is_lost(one) & is_lost(other)
+        for name, (judged_by, _, tolerance) in case.expected.items()
+        if judged_by == clause
+    )
+
+
+def is_lost(answer: Answer) -> bool:
+    """Python raises where C gives NaN or infinity, so these count as one outcome."""
+    if isinstance(answer, Refusal):
+        return True
+    values = (v for value in answer.values() for v in (value if type(value) is tuple else [value]))
+    return not all(map(math.isfinite, values))

@@ -1,0 +1,131 @@
+"""Trials of a port's answers to the fixed and generated cases."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from rlref.conformance.checks.cases import Case, first_difference, same_answer, wrong_fields
+from rlref.conformance.checks.generated import generated_cases, shrink
+from rlref.conformance.checks.vectors import stored_vectors
+from rlref.conformance.clauses import foundations
+from rlref.conformance.errors import PortBroke
+from rlref.conformance.faults.fault import Fault, faulty_port
+from rlref.conformance.operations.cartpole import COMPONENTS, CartpoleStep
+from rlref.conformance.operations.operation import Operation
+from rlref.conformance.operations.precision import FLOAT32, FLOAT64
+from rlref.conformance.ports.port import Answer, Port, Refusal
+from rlref.conformance.ports.wire import spell, write_request
+from rlref.conformance.result import Example
+from rlref.conformance.trial import Steps, Trial
+
+# A request this short is as readable as shrinking would make it.
+SHORT_ENOUGH = 64
+Answered = tuple[Case, Answer]
+
+
+@dataclass(eq=False)
+class ExactTrial(Trial):
+    subject: Operation
+    port: Port
+    seed: int
+    right: list[Answered]
+    wrong: list[Answered]
+
+    def wrong_here(self, case: Case, answer: Answer) -> list[str]:
+        return [f for f in wrong_fields(case, answer) if case.expected[f].clause == self.clause]
+
+    def length(self, answered: Answered) -> int:
+        return len(write_request(self.subject, answered[0].request))
+
+    def example(self) -> Example:
+        failures = list(self.wrong)
+
+        def fails(case: Case) -> bool:
+            (answer,) = self.port.ask(self.subject, [case.request])
+            if wrong := self.wrong_here(case, answer):
+                failures.append((case, answer))
+            return bool(wrong)
+
+        if min(map(self.length, failures)) > SHORT_ENOUGH:
+            shrink(self.subject, self.port.declaration.precision, self.seed, fails)
+        # The probes come first, and among short requests they are the best chosen.
+        case, answer = min(failures, key=lambda each: max(self.length(each), SHORT_ENOUGH))
+        name = self.wrong_here(case, answer)[0]
+        return Example(
+            {key: spelled(value) for key, value in case.request.items()},
+            *difference(name, case, answer),
+            request=write_request(self.subject, case.request),
+        )
+
+    def suspects(self) -> frozenset[str]:
+        return frozenset().union(*map(foundations, self.subject.clauses))
+
+    def reproduced_by(self, fault: Fault) -> bool:
+        model = faulty_port(fault)
+        try:
+            return all(
+                same_answer(case, self.clause, answer, model.ask(self.subject, [case.request])[0])
+                for case, answer in self.wrong + self.right
+            )
+        except PortBroke:
+            return False
+
+    def steps(self) -> Steps | None:
+        if not isinstance(self.subject, CartpoleStep):
+            return None
+        answered = [(c, a) for c, a in self.wrong + self.right if not isinstance(a, Refusal)]
+        return Steps(
+            np.reshape([case.request["state"] for case, _ in answered], (-1, 4)).T,
+            np.array([case.request["action"] for case, _ in answered]),
+            np.array([[answer[name] for _, answer in answered] for name in COMPONENTS]),
+            np.array([[c.expected[name].tolerance for c, _ in answered] for name in COMPONENTS]),
+            np.array([answer["terminated"] == 1 for _, answer in answered], dtype=bool),
+        )
+
+    def within_float32(self) -> bool:
+        scale = FLOAT32.eps / FLOAT64.eps
+        return self.port.declaration.precision is FLOAT64 and all(
+            not isinstance(answer, Refusal)
+            and first_difference(answer[name], value, scale * tolerance) is None
+            for case, answer in self.wrong
+            for name, (clause, value, tolerance) in case.expected.items()
+            if clause == self.clause
+        )
+
+
+def spelled(value: float | tuple[float, ...]) -> str:
+    return " ".join(map(spell, value)) if isinstance(value, tuple) else spell(value)
+
+
+def difference(name: str, case: Case, answer: Answer) -> tuple[str, str, str, str]:
+    """The place, the expected value, the actual value and the tolerance, as text."""
+    _, expected, tolerance = case.expected[name]
+    allowed = f"{tolerance:.2g}"
+    if isinstance(answer, Refusal):
+        return name, spelled(expected), f"an error: {answer.reason}", allowed
+    actual = answer[name]
+    if not isinstance(expected, tuple):
+        return "draws used" if name == "used" else name, spell(expected), spell(actual), allowed
+    i = first_difference(actual, expected, tolerance)
+    if i is None or i < 0:
+        return f"length of {name}", str(len(expected)), str(len(actual)), "0"
+    return f"{name}[{i}]", spell(expected[i]), spell(actual[i]), allowed
+
+
+def exact_trials(port: Port, operation: Operation, seed: int, effort: int) -> Iterator[Trial]:
+    precision = port.declaration.precision
+    cases = stored_vectors(operation, precision)
+    cases = cases + generated_cases(operation, precision, seed, effort)
+    answers = port.ask(operation, [case.request for case in cases])
+    trials = {
+        clause: ExactTrial(clause, operation.name, 0, 0, operation, port, seed, [], [])
+        for clause in operation.clauses
+    }
+    for case, answer in zip(cases, answers, strict=True):
+        broken = {case.expected[name].clause for name in wrong_fields(case, answer)}
+        for clause in {expectation.clause for expectation in case.expected.values()}:
+            trial = trials[clause]
+            (trial.wrong if clause in broken else trial.right).append((case, answer))
+            trial.cases, trial.failed = trial.cases + 1, len(trial.wrong)
+    yield from trials.values()

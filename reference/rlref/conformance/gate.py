@@ -1,0 +1,134 @@
+"""The check as a Python function. `rlref check` is this, with printing."""
+
+import os
+import shlex
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from rlref.conformance.checks.sampled import SampledTrial
+from rlref.conformance.diagnosis import diagnose
+from rlref.conformance.errors import PortBroke, UsageError
+from rlref.conformance.gym.recorder import MOST_LANES
+from rlref.conformance.known import read_known_failures
+from rlref.conformance.reports.text import as_text
+from rlref.conformance.result import Breakage, Result
+from rlref.conformance.selection import Selection, read_names
+from rlref.conformance.targets import (
+    Evidence,
+    Progress,
+    Search,
+    command_port,
+    observe,
+    python_port,
+    question,
+)
+from rlref.conformance.verdict import Ruling, omissions
+from rlref.core.arguments import count, positive
+
+MOST_EFFORT, LARGEST_SEED, TIMEOUT = 50, 2**64 - 1, 10.0
+Word = str | os.PathLike[str]
+
+
+def check(
+    command: str | Sequence[Word] | None = None,
+    *,
+    python: Any = None,
+    gym: Any = None,
+    only: str | Iterable[str] = (),
+    require: str | Iterable[str] = (),
+    strict: bool = False,
+    known_failures: Word | None = None,
+    seed: int = 0,
+    effort: int = 1,
+    timeout: float = TIMEOUT,
+    num_envs: int | None = None,
+    progress: Progress = lambda doing: None,
+) -> Result:
+    """Judge one port: a command, a Python module or a Gymnasium environment.
+
+    A port that breaks gives a result too. Only wrong usage raises, as `UsageError`.
+    """
+    words = shlex.split(command) if isinstance(command, str) else [*map(os.fspath, command or ())]
+    if sum([bool(words), python is not None, gym is not None]) != 1:
+        raise UsageError("give exactly one port: --gym ID, --python FILE, or -- COMMAND")
+    if num_envs is not None and gym is None:
+        raise UsageError("--num-envs goes with --gym")
+    try:
+        seed, effort = count("seed", seed, 0, LARGEST_SEED), count("effort", effort, 1, MOST_EFFORT)
+        timeout = positive("timeout", timeout)
+        lanes = None if num_envs is None else count("num_envs", num_envs, 1, MOST_LANES)
+    except ValueError as error:
+        raise UsageError(error) from None
+    search = Search(Selection(read_names("--only", only)), seed, effort, timeout, progress)
+    required = read_names("--require", require)
+    known = [] if known_failures is None else read_known_failures(Path(known_failures))
+
+    way = ["--gym", label(gym)] if gym is not None else ["--python", label(python)]
+    options = {"--num-envs": lanes, "--seed": seed, "--effort": effort * (effort > 1)}
+    options["--timeout"] = timeout * (timeout != TIMEOUT)  # type: ignore[assignment]
+    tail = [word for name, value in options.items() if value for word in (name, str(value))]
+
+    def replay(clause: str) -> str:
+        chosen = ["--only", clause, *tail]
+        return shlex.join(["rlref", "check", *([*chosen, "--", *words] if words else way + chosen)])
+
+    target = shlex.join(words) if words else way[1]
+    result = partial(
+        Result, rlref_version=version("rlref"), target=target, seed=seed, effort=effort
+    )
+    try:
+        with ExitStack() as stack:  # the port stays up while its failures are shrunk
+            if gym is not None:
+                evidence = observe(gym, lanes, search)
+            else:
+                opening = command_port(words, timeout) if words else python_port(python, timeout)
+                evidence = question(stack.enter_context(opening), search)
+            require_selected(search.selection, evidence)
+            progress("looking for causes")
+            ruling = Ruling(evidence, diagnose(evidence.trials), known, strict)
+            findings = ruling.findings(replay)
+    except PortBroke as error:
+        return result(verdict="broke", breakage=Breakage(error.what, error.request, error.log))
+
+    checks = ruling.checks(evidence.trials)
+    problems = (*omissions(required, evidence), *ruling.stale_entries(search.selection))
+    failed = problems or any(each.status == "fail" for each in checks)
+    narrowed = [f"only these were checked: {', '.join(sorted(search.selection.names))}"]
+    return result(
+        verdict="does not conform" if failed else "conforms",
+        precision=evidence.precision,
+        checks=checks,
+        findings=findings,
+        samples=tuple(t.sample() for t in evidence.trials if isinstance(t, SampledTrial)),
+        left_out=tuple(evidence.left_out),
+        problems=problems,
+        notes=(*(narrowed if search.selection.names else ()), *evidence.notes),
+    )
+
+
+def label(target: Any) -> str:
+    """How the command line would name a target."""
+    if isinstance(target, str | os.PathLike):
+        return str(os.fspath(target))
+    if hasattr(target, "__qualname__"):
+        return f"{target.__module__}:{target.__qualname__}"
+    return str(getattr(target, "__name__", type(target).__name__))
+
+
+def require_selected(selection: Selection, evidence: Evidence) -> None:
+    if not evidence.trials:
+        names = ", ".join(sorted(selection.names))
+        raise UsageError(f"--only selects nothing: this port offers no check of {names}")
+
+
+def assert_conforms(command: str | Sequence[Word] | None = None, **options: Any) -> Result:
+    """`check`, for a test: the report becomes the AssertionError unless the port conforms."""
+    __tracebackhide__ = True
+    result = check(command, **options)
+    if not result.conforms:
+        raise AssertionError(f"\n{as_text(result)}")
+    return result

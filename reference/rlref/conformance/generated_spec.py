@@ -1,0 +1,54 @@
+"""The parts of `spec/` that come from the operation table. `nox -s spec` writes them."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import msgspec
+
+from rlref.conformance.checks.vectors import VectorFile, vector_path, vector_text
+from rlref.conformance.clauses import SPEC
+from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.operations.fields import Field
+from rlref.conformance.operations.precision import PRECISIONS
+from rlref.conformance.result import Result
+
+PROTOCOL_PAGE = "guide/protocol.md"
+TABLE = re.compile(r"^\| Operation \| Request \|.*?\n\n", re.M | re.S)
+
+
+def schema_text(record: type) -> str:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(schema | msgspec.json.schema(record), indent=2) + "\n"
+
+
+def listed(fields: tuple[Field, ...]) -> str:
+    return " ".join(f"*{f}*" if f.kind == "integer" else str(f) for f in fields) or "(nothing)"
+
+
+def operation_table() -> str:
+    rows = ["| Operation | Request | Reply | Clauses | What it is |", "|---|---|---|---|---|"]
+    for name, operation in OPERATIONS.items():
+        fields = listed(operation.request), listed(operation.reply)
+        cells = f"`{name}`", *fields, ", ".join(operation.clauses), operation.__doc__
+        rows.append(f"| {' | '.join(map(str, cells))} |")
+    return "\n".join(rows) + "\n\n"
+
+
+def described_files() -> Iterator[tuple[str, str]]:
+    yield "schemas/vectors.schema.json", schema_text(VectorFile)
+    yield "schemas/report.schema.json", schema_text(Result)
+    page = (SPEC / PROTOCOL_PAGE).read_text(encoding="utf-8")
+    yield PROTOCOL_PAGE, TABLE.sub(lambda _: operation_table(), page)
+
+
+def vector_files() -> Iterator[tuple[str, str]]:
+    for precision in PRECISIONS.values():
+        for operation in OPERATIONS.values():
+            yield vector_path(operation, precision), vector_text(operation, precision)
+
+
+if __name__ == "__main__":
+    for path, text in [*described_files(), *vector_files()]:
+        (SPEC / path).parent.mkdir(exist_ok=True)
+        (SPEC / path).write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,1 @@
+"""Judging a CartPole behind Gymnasium's interfaces, from its observations alone."""

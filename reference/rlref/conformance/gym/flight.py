@@ -1,0 +1,176 @@
+"""The flight: every mission that an environment is put through, in order."""
+
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rlref.conformance.errors import PortBroke
+from rlref.conformance.gym import missions
+from rlref.conformance.gym.missions import LIMIT, OVERTIME, THETA, Mission, X
+from rlref.conformance.gym.recorder import STEP, Recorder
+from rlref.conformance.operations.cartpole import FLOAT32_BAND
+from rlref.conformance.ports.loading import blaming_the_port
+from rlref.core.cartpole import TIME_LIMIT, has_failed
+
+SIDES = (1, -1)
+# How near a landing should come to each limit, as a share of it, and how often to try.
+NEAR_ENOUGH, ATTEMPTS = 1e-6, 8
+# How many starts are sampled after an episode that ended, was cut short, or took no step.
+STARTS = {"ended": 2400, "interrupted": 1200, "idle": 16000}
+
+
+@dataclass(frozen=True)
+class FlightPlan:
+    seed: int
+    effort: int
+    num_envs: int | None
+    samples_starts: bool
+
+
+@dataclass(frozen=True)
+class Flight:
+    rows: Any
+    is_vector: bool
+    num_envs: int
+    dtypes: set[str]
+    seeded_starts: tuple[Sequence[float], Sequence[float]]
+
+
+def nearest_landing(rows: Any, index: int, side: int, way: int) -> float:
+    """How near, as a share of it, a step came to a limit from outside (way 1) or inside (−1)."""
+    after = rows["after"][rows["kind"] == STEP]
+    other = X + THETA - index
+    gaps = way * (side * after[:, index] / LIMIT[index] - 1)
+    telling = (gaps > FLOAT32_BAND) & (np.abs(after[:, other]) < LIMIT[other])
+    return float(gaps[telling].min(initial=np.inf))
+
+
+def falls_on_the_last_step(rows: Any) -> Any:
+    last = rows["after"][(rows["kind"] == STEP) & (rows["elapsed"] == TIME_LIMIT - 1)]
+    return last[has_failed(last.T)]
+
+
+class Pilot:
+    def __init__(self, recorder: Recorder, seed: int) -> None:
+        self.recorder, self.lanes = recorder, recorder.lanes
+        self.rng = np.random.default_rng(seed)
+
+    def fly(self, queues: Sequence[deque[Mission]], idle: Mission, patience: int) -> None:
+        """Give each new episode its lane's next mission, until all of them have been flown."""
+        recorder, rng = self.recorder, self.rng
+        flying: list[Iterator[int]] = [itertools.repeat(0)] * len(self.lanes)
+        busy, deadline = set[int](), recorder.tick + patience
+        while (busy or any(queues)) and recorder.tick < deadline:
+            actions = []
+            for i, lane in enumerate(self.lanes):
+                if lane.ended or lane.elapsed == 0:
+                    busy.discard(i)
+                    flying[i] = itertools.repeat(0)
+                if lane.elapsed == 0:
+                    busy.update([i] if queues[i] else [])
+                    mission = queues[i].popleft() if queues[i] else idle
+                    flying[i] = itertools.chain(mission(lane, rng), itertools.repeat(i % 2))
+                actions.append(next(flying[i]))
+            if any(lane.elapsed > OVERTIME + 40 for lane in self.lanes):
+                recorder.reset()  # this episode will never end by itself
+            else:
+                recorder.step(actions)
+
+    def share_out(
+        self, wanted: Iterable[Mission], idle: Mission, longest: int = 2 * OVERTIME
+    ) -> None:
+        queue = deque(wanted)
+        rounds = len(queue) // len(self.lanes) + 2
+        self.fly([queue] * len(self.lanes), idle, rounds * longest + OVERTIME)
+
+    def hold_all(self, steps: int) -> None:
+        for _ in range(steps):
+            self.recorder.step([missions.hold_at(lane, 0.0) for lane in self.lanes])
+
+    def try_the_physics(self, effort: int) -> None:
+        fast = [make(side) for make in (missions.swing, missions.sprint) for side in SIDES]
+        wanted = [missions.topple] * 8 + fast * 3 + [missions.wander] * 12
+        self.share_out(wanted * effort, missions.balance)
+
+    def try_the_limits(self) -> None:
+        edges = list(itertools.product((THETA, X), SIDES, SIDES))
+        wanted = [missions.fall(*sides, None) for sides in itertools.product(SIDES, SIDES)]
+        for gap, (index, side, way) in itertools.product((1e-3, 1e-4, 1e-5), edges):
+            wanted.append(missions.land(index, side, way * gap * LIMIT[index], 400))
+        self.share_out(wanted, missions.topple)
+        for _ in range(ATTEMPTS):
+            rows = self.recorder.rows()
+            wanted = [
+                missions.land(index, side, way * 2 * FLOAT32_BAND * LIMIT[index], 12000)
+                for index, side, way in edges
+                if nearest_landing(rows, index, side, way) > NEAR_ENOUGH
+            ]
+            self.share_out(wanted, missions.topple)
+
+    def try_the_time_limit(self) -> None:
+        ways = [(0, 1), (0, -1), (1, 0), (-1, 0)]
+        steps = TIME_LIMIT, TIME_LIMIT - 1
+        wanted = [missions.fall(*sides, step) for step in steps for sides in ways]
+        self.share_out(wanted, missions.topple)
+        # Every lane runs to the limit after a fall and after a time-out, out of step with the rest.
+        episodes = [missions.balance] * 2
+        queues = [deque([missions.topple] * (1 + i % 5) + episodes) for i in range(len(self.lanes))]
+        self.fly(queues, missions.topple, 4 * OVERTIME)
+
+    def try_resets(self, seed: int) -> None:
+        recorder = self.recorder
+        recorder.reset()
+        for steps, new_seed in ((137, None), (TIME_LIMIT - 1, seed), (TIME_LIMIT, None)):
+            self.hold_all(steps)
+            recorder.reset(new_seed)
+        self.hold_all(TIME_LIMIT + 2)
+        recorder.reset()
+        for _ in range(40):
+            if any(lane.elapsed for lane in self.lanes) and not all(
+                lane.elapsed and not lane.ended for lane in self.lanes
+            ):
+                break
+            recorder.step([1] * len(self.lanes))
+        recorder.reset()  # straight after a fall, with an automatic reset still to come
+        self.hold_all(TIME_LIMIT + 2)
+
+    def sample_starts(self, effort: int) -> None:
+        wanted = {kind: n * effort for kind, n in STARTS.items()}
+        self.share_out([missions.topple] * wanted["ended"], missions.topple, longest=30)
+        for k in range(wanted["interrupted"] // len(self.lanes) + 1):
+            self.recorder.reset()
+            self.hold_all(1 + k % 3)
+        for _ in range(wanted["idle"] // len(self.lanes) + 2):
+            self.recorder.reset()
+
+
+def fly(env: Any, plan: FlightPlan, heartbeat: Callable[[], None] = lambda: None) -> Flight:
+    first, second, third = (np.random.SeedSequence(plan.seed).generate_state(3) >> 1).tolist()
+    with blaming_the_port("the environment would not load"):
+        recorder = Recorder(env, heartbeat)
+    pilot = Pilot(recorder, plan.seed)
+    try:
+        with blaming_the_port("the environment crashed"), np.errstate(all="ignore"):
+            recorder.reset(first)
+            pilot.try_the_physics(plan.effort)
+            pilot.try_the_limits()
+            pilot.try_the_time_limit()
+            pilot.try_resets(second)
+            if plan.samples_starts:
+                pilot.sample_starts(plan.effort)
+            rows, starts = recorder.rows(), []
+            for _ in range(2):
+                recorder.reset(third)
+                starts.append([value for lane in recorder.lanes for value in lane.seen])
+    except PortBroke as error:
+        error.request = f"{recorder.doing}, which was call {recorder.tick}"
+        raise
+    finally:
+        with suppress(Exception):
+            env.close()
+    return Flight(rows, recorder.is_vector, recorder.num_envs, recorder.dtypes, (*starts,))  # type: ignore[arg-type]

@@ -1,0 +1,48 @@
+"""A flight played again by a faulty reference, which is put in the port's place before each step."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rlref.conformance.faults.fault import Copy, Fault
+from rlref.conformance.faults.lanes import Outcome
+from rlref.conformance.gym.recorder import AUTORESET, STEP
+from rlref.core.arguments import Array
+from rlref.core.cartpole import START_RANGE
+
+LOST: Outcome = ((np.nan,) * 4, np.nan, False, False)
+COLUMNS = ("lane", "kind", "action", "before", "after")
+
+
+def could_be_a_start(observations: Any) -> Any:
+    return np.abs(observations).max(axis=-1) <= START_RANGE * (1 + 1e-6)
+
+
+def replay(rows: Any, fault: Fault) -> Iterator[Outcome]:
+    """What the fault would have shown in each row."""
+    copy = Copy(fault.edits)
+    lanes = copy["lanes"].Lanes(int(rows["lane"].max()) + 1, copy["generator"].Generator(0))
+    # A fault that shows a start out of turn cannot know the port's, so it is lent the port's.
+    lanes.next_start = lambda: tuple(after) if could_be_a_start(after) else LOST[0]
+    for first in range(0, len(rows), 2000):  # most suspects are cleared within a few rows
+        part = rows[first : first + 2000]
+        columns = (part[name].tolist() for name in COLUMNS)
+        for number, kind, action, before, after in zip(*columns, strict=True):  # noqa: B007
+            lane = int(number)
+            lanes.envs[lane].state = tuple(before)
+            try:
+                if kind != STEP:
+                    yield lanes.restart(lane, kind == AUTORESET)
+                else:
+                    yield lanes.advance(lane, int(action))
+            except (ArithmeticError, ValueError):
+                yield LOST
+
+
+def replayed_starts(rows: Any, fault: Fault) -> Array:
+    """The rows' observations, with each start redrawn by the fault."""
+    starts = rows["kind"] != STEP
+    redrawn: Array = rows["after"].copy()
+    redrawn[starts] = [outcome[0] for outcome in replay(rows[starts], fault)]
+    return redrawn

@@ -1,0 +1,192 @@
+"""Operations of the annealed search and the Metropolis search."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.operation import Probes, Record, Rule, Rules, TooClose
+from rlref.conformance.operations.picker import Picker, tape
+from rlref.conformance.operations.precision import Precision
+from rlref.conformance.operations.scoring import (
+    CartpoleSearch,
+    Episodes,
+    ScriptedSearch,
+    pick_scores,
+)
+from rlref.core.metropolis import metropolis_search
+from rlref.core.policy import Scorer
+from rlref.core.randomness import Tape
+
+SCRIPTS = (
+    *[(10,), (-3,), (10, 20), (10, 5), (10, 10), (-5, -2), (-2, -5)],
+    *[(10, 5, 20), (10, 5, 7), (1, 10, 5), (1, 2, 2, 1, 3), (499, 500, 500, 501, 1)],
+)
+# Wider than any rounding of exp(gain / T) could move a decision, in units of eps.
+TEMPERATURE_DOUBT = 4096
+
+
+def theta_tolerance(given: Record, coordinates: Iterable[float], precision: Precision) -> float:
+    size = given.alpha + max(map(abs, coordinates))
+    return float(4 * precision.eps * (given.n_iter + 2) * size)
+
+
+def pick_steps(pick: Picker) -> tuple[float, float]:
+    return pick.among(1, pick.real(0.1, 4), pick.power(-4, 3)), pick.among(0.9, pick.real(0.3, 1))
+
+
+def pick_heat(pick: Picker, hottest: float) -> tuple[float, float]:
+    return pick.real(0.5, hottest) * pick.among(1, 1, 1, 0), pick.among(1, pick.real(0.4, 1))
+
+
+def walk(score: Scorer, n_params: int, given: Record, rng: Tape, scale: float) -> list[bool]:
+    """Which candidates are accepted when the temperature is `scale` times what was given."""
+    heat = getattr(given, "temperature", 0) * scale, getattr(given, "cooling", 1)
+    steps = metropolis_search(score, n_params, given.n_iter, given.alpha, given.decay, *heat, rng)
+    return [step.accepted for step in steps]
+
+
+def require_same(walk_at: Callable[[float], list[bool]], precision: Precision) -> None:
+    doubt = TEMPERATURE_DOUBT * precision.eps
+    if walk_at(1 - doubt) != walk_at(1 + doubt):
+        raise TooClose
+
+
+class AnnealedSearch(ScriptedSearch):
+    """The annealed search on n_iter + 1 scripted scores."""
+
+    name = "annealed_search"
+    takes = "n_params:integer n_iter:integer alpha decay scores[]"
+    gives = "candidates[] best_theta[] best_score alpha"
+    clauses: tuple[str, ...] = ("ANN-1", "ANN-2", "ANN-3", "ANN-4", "ANN-5")
+    sweep = 100
+
+    def n_scores(self, arguments: Values) -> int:
+        return int(arguments["n_iter"] + 1)
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from ((2, len(scores) - 1, 2, 0.5, scores, tape()) for scores in SCRIPTS)
+        yield 3, 1, 1, 0.9, (0, 1), tape(0.5, 0, 1 - precision.eps)
+        yield 1, 80, 1, 0.9, tuple(range(81)), tape()
+        yield 1, 120, 1, 1, (1, *[0] * 119, 2), tape()
+        yield 1, 2, 1, 0, (0, 1, 2), tape()
+        yield 1, 40, 1, 0.5, tuple(range(41)), tape()
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        n_params, n_iter = pick.integer(1, 7), pick.integer(0, pick.among(1, 5, 30))
+        return n_params, n_iter, *pick_steps(pick), pick_scores(pick, n_iter + 1), pick.draws()
+
+    def attribution(self, given: Record) -> tuple[str, str, str, str]:
+        """The clauses of the candidates, the best θ, the best score and α."""
+        if given.n_iter == 0:
+            return "ANN-1", "ANN-1", "ANN-1", "ANN-4"
+        if given.n_iter == 1:
+            return "ANN-2", "ANN-3", "ANN-3", "ANN-4"
+        return "ANN-5", "ANN-5", "ANN-3", "ANN-4"
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        tolerance = theta_tolerance(given, truth.candidates, precision)
+        candidates, best_theta, best_score, alpha = self.attribution(given)
+        return {
+            "candidates": Rule(candidates, tolerance),
+            "best_theta": Rule(best_theta, tolerance),
+            "best_score": Rule(best_score),
+            "alpha": Rule(alpha, 2 * precision.eps * (given.n_iter + 2) * truth.alpha),
+            "used": Rule(candidates),
+        }
+
+
+class MetropolisSearch(AnnealedSearch):
+    """The Metropolis search on n_iter + 1 scripted scores."""
+
+    name = "metropolis_search"
+    takes = "n_params:integer n_iter:integer alpha decay temperature cooling scores[]"
+    clauses = ("MET-1", "MET-2", "MET-3")
+
+    def probes(self, precision: Precision) -> Probes:
+        for scores in SCRIPTS:
+            yield from ((1, len(scores) - 1, 2, 0.5, t, 1, scores, tape()) for t in (0, 8))
+        yield from ((1, 2, 1, 1, 5, 1, (10, 5, 0), tape(0.9, u)) for u in (0.36, 0.37))
+        yield from ((1, 3, 1, 1, 10, 0.5, (9, 9, 4, 0), tape(0.9, 0, 0.9, u)) for u in (0.36, 0.37))
+        yield 1, 3, 1, 0.5, 10, 0, (10, 9, 9, 8), tape(0.9, 0.1)
+        yield 1, 2, 1, 0.5, 0.5, 1, (0, 1000, 0), tape()
+        yield 1, 80, 1, 0.9, 10, 0.95, tuple(k * 7 % 11 for k in range(81)), tape()
+        yield (
+            1,
+            40,
+            1,
+            1,
+            2**-5,
+            0.75,
+            tuple(-(2.0 ** -(5 + k // 3)) * k for k in range(41)),
+            tape(),
+        )
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        n_params, n_iter, bulk = pick.integer(1, 5), pick.integer(1, pick.among(4, 30)), pick.bulk()
+        scores = tuple(bulk.integer(-4, 4) + k // 4 for k in range(n_iter + 1))
+        alpha, decay = pick_steps(pick)
+        steps = alpha, pick.among(1, decay)
+        return n_params, n_iter, *steps, *pick_heat(pick, 10), scores, pick.draws()
+
+    def attribution(self, given: Record) -> tuple[str, str, str, str]:
+        # With a constant step the candidates show nothing but which were accepted.
+        steps_agree = given.decay == 1 or given.n_iter < 2
+        walking = "MET-3" if not steps_agree else "MET-1" if given.cooling == 1 else "MET-2"
+        return walking, "MET-3", "MET-3", "MET-3"
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        def walk_at(scale: float) -> list[bool]:
+            script = iter(given.scores)
+            return walk(lambda _: next(script), given.n_params, given, Tape(given.draws), scale)
+
+        require_same(walk_at, precision)
+        return super().rules(given, truth, precision)
+
+
+class SimulatedAnnealing(CartpoleSearch):
+    """The annealed search on CartPole."""
+
+    name = "simulated_annealing"
+    takes = "n_iter:integer n_eval_episodes:integer alpha decay"
+    clauses = ("ANN-6",)
+    sweep = 30
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from [(0, 1, 1, 0.9, tape()), (2, 10, 1, 0.9, tape()), (80, 1, 0, 0.9, tape())]
+        yield from ((6, 1, 2, 0.5, tape(seed=seed)) for seed in range(1, 6))
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        return pick.integer(1, 9), pick.among(1, 1, 2, 3), *pick_steps(pick), pick.draws()
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        episodes = Episodes(given.draws, given.n_eval_episodes)
+        walk(episodes, 4, given, episodes.tape, 1.0)
+        coordinates = (weight for theta, _ in episodes.played for weight in theta)
+        tolerance = theta_tolerance(given, coordinates, precision)
+        episodes.require_clear(tolerance, precision)
+        return {"theta": Rule(self.clauses[0], tolerance), "used": Rule(self.clauses[0])}
+
+
+class MetropolisAnnealing(SimulatedAnnealing):
+    """The Metropolis search on CartPole."""
+
+    name = "metropolis_annealing"
+    takes = f"{SimulatedAnnealing.takes} temperature cooling"
+    clauses = ("MET-4",)
+    sweep = 20
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from [(2, 10, 1, 0.9, 10, 0.95, tape()), (4, 1, 1, 0.9, 0, 1, tape())]
+        yield from ((6, 1, 2, 0.5, 30, 0.5, tape(seed=seed)) for seed in range(1, 6))
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        *search, draws = super().pick(pick)
+        return *search, *pick_heat(pick, 40), draws
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        def walk_at(scale: float) -> list[bool]:
+            episodes = Episodes(given.draws, given.n_eval_episodes)
+            return walk(episodes, 4, given, episodes.tape, scale)
+
+        require_same(walk_at, precision)
+        return super().rules(given, truth, precision)

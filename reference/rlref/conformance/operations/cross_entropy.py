@@ -1,0 +1,148 @@
+"""Operations of the cross-entropy method."""
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.margins import LOOSEST
+from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules, TooClose
+from rlref.conformance.operations.picker import Picker, tape
+from rlref.conformance.operations.precision import Precision
+from rlref.conformance.operations.scoring import (
+    CartpoleSearch,
+    Episodes,
+    ScriptedSearch,
+    pick_scores,
+)
+from rlref.core.cross_entropy import cross_entropy_search, extra_variance, standard_normal
+from rlref.core.policy import Scorer
+from rlref.core.randomness import Tape
+
+GAUSSIAN = "population:integer n_elite:integer deviation extra_deviation extra_iterations"
+
+
+def pick_gaussian(pick: Picker, largest: int) -> tuple[Any, ...]:
+    population = pick.integer(1, largest)
+    extra = pick.real(0.1, 2) * pick.among(0, 1, 1), pick.among(2, 25, pick.real(0.5, 5))
+    return population, pick.integer(1, population), pick.among(1, pick.real(0.1, 4)), *extra
+
+
+def root_error(square_error: float, root: float) -> float:
+    return min(math.sqrt(square_error), square_error / root) if root else math.sqrt(square_error)
+
+
+def error_bounds(
+    score: Scorer, n_params: int, given: Record, rng: Tape, precision: Precision
+) -> tuple[float, float]:
+    """How far a correct port's candidates and mean, and its deviation, can be from ours."""
+    settings = given.n_iter, given.population, given.n_elite, given.deviation
+    extra = given.extra_deviation, given.extra_iterations
+    generations = cross_entropy_search(score, n_params, *settings, *extra, rng)
+    eps, error, deviation_error = precision.eps, 0.0, 0.0
+    for t, (before, after) in enumerate(itertools.pairwise(generations)):
+        spread = np.sqrt(before.deviation**2 + extra_variance(t, *extra))
+        reach = np.abs(after.candidates - before.mean).max(axis=0)
+        largest_normal = (
+            float(np.max(reach / np.where(spread > 0, spread, 1))) if all(spread) else 4
+        )
+        spread_error = deviation_error + root_error(8 * eps * extra[0] ** 2, spread.min())
+        size = float(np.abs(after.candidates).max())
+        error += 128 * eps * spread.max() + largest_normal * spread_error
+        error += (given.n_elite + 2) * eps * size
+        square_error = (given.n_elite + 4) * eps * size**2
+        deviation_error = error + root_error(square_error, after.deviation.min())
+    if error > LOOSEST:
+        raise TooClose
+    return float(error), float(deviation_error + 2 * eps * given.deviation)
+
+
+class StandardNormal(Operation):
+    """A standard normal value."""
+
+    name = "standard_normal"
+    takes = ""
+    gives = "z"
+    clauses = ("CEM-1",)
+    sweep = 100
+    random = True
+
+    def probes(self, precision: Precision) -> Probes:
+        pairs = (0.75, 0), (0.75, 0.5), (0.25, 0.125), (0, 0.3), (2**-20, 0), (1 - 2**-23, 0.5)
+        return [(tape(*pair),) for pair in pairs]
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        return (pick.draws(),)
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        radius = standard_normal(Tape([given.draws[0], 0.0]))
+        tolerance = precision.eps * (16 * (1 + radius) + (2 / radius if radius else 0))
+        return {"z": Rule("CEM-1", tolerance), "used": Rule("CEM-1")}
+
+
+class CrossEntropySearch(ScriptedSearch):
+    """The cross-entropy method on n_iter × population scripted scores."""
+
+    name = "cross_entropy_search"
+    takes = f"n_params:integer n_iter:integer {GAUSSIAN} scores[]"
+    gives = "candidates[] mean[] deviation[]"
+    clauses = ("CEM-2", "CEM-3", "CEM-4", "CEM-5")
+    sweep = 80
+
+    def n_scores(self, arguments: Values) -> int:
+        return int(arguments["n_iter"] * arguments["population"])
+
+    def probes(self, precision: Precision) -> Probes:
+        yield 2, 0, 3, 2, 2, 0, 25, (), tape()
+        for scores, n_elite in itertools.product([(1, 3, 2), (5, 5, 5), (-2, -1, -2)], (1, 2, 3)):
+            yield 2, 1, 3, n_elite, 2, 0, 25, scores, tape()
+        yield from ((1, 2, 3, 2, 2, extra, 2, (9, 8, 7, 1, 2, 3), tape()) for extra in (0, 0.5))
+        yield 1, 4, 2, 2, 0, 3, 1.5, (1, 2) * 4, tape()
+        yield 1, 1, 200, 40, 1, 0.5, 25, tuple(k * 7 % 11 for k in range(200)), tape()
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        n_params, n_iter = pick.integer(1, 5), pick.integer(1, pick.among(1, 3, 6))
+        gaussian = pick_gaussian(pick, pick.among(4, 10, 40 // n_iter))
+        return n_params, n_iter, *gaussian, pick_scores(pick, n_iter * gaussian[0]), pick.draws()
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        script = iter(given.scores)
+        error, deviation_error = error_bounds(
+            lambda _: next(script), given.n_params, given, Tape(given.draws), precision
+        )
+        if given.extra_deviation:
+            sampled = mean = deviation = "CEM-5"
+        elif given.n_iter == 1:
+            sampled, mean, deviation = "CEM-2", "CEM-3", "CEM-4"
+        else:
+            sampled = mean = deviation = "CEM-4"
+        return {
+            "candidates": Rule(sampled, error),
+            "mean": Rule(mean, error),
+            "deviation": Rule(deviation, deviation_error),
+            "used": Rule(sampled),
+        }
+
+
+class CrossEntropyMethod(CartpoleSearch):
+    """The cross-entropy method on CartPole."""
+
+    name = "cross_entropy_method"
+    takes = f"n_iter:integer {GAUSSIAN}"
+    clauses = ("CEM-6",)
+    sweep = 20
+
+    def probes(self, precision: Precision) -> Probes:
+        yield 0, 3, 2, 1, 0.5, 25, tape()
+        yield from ((1 + seed % 2, 4, 2, 1, 0.5, 25, tape(seed=seed)) for seed in range(8))
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        return pick.integer(1, 3), *pick_gaussian(pick, 5), pick.draws()
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        episodes = Episodes(given.draws, 1)
+        error, _ = error_bounds(episodes, 4, given, episodes.tape, precision)
+        episodes.require_clear(error, precision)
+        return {"theta": Rule("CEM-6", error), "used": Rule("CEM-6")}

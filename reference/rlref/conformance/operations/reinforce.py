@@ -1,0 +1,268 @@
+"""Operations of REINFORCE, in the corridor and on CartPole."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.margins import (
+    Learner,
+    follow_episode,
+    returns_tolerance,
+    softmax_tolerance,
+)
+from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules, TooClose
+from rlref.conformance.operations.picker import Picker, tape
+from rlref.conformance.operations.precision import Precision
+from rlref.core.actions import ACTIONS, Action
+from rlref.core.cartpole import State, to_float32
+from rlref.core.randomness import Tape
+from rlref.core.reinforce_on_corridor import corridor_rollout, initial_preferences
+from rlref.core.softmax import sample_action, softmax_prob_right
+
+CONSTANT = (1.0,)
+
+
+def pick_length(pick: Picker) -> int:
+    return pick.integer(1, pick.among(1, 3, 3, 12, 12, 50, 50, 300))
+
+
+def pick_rewards(pick: Picker, n: int, usual: float) -> tuple[float, ...]:
+    return pick.bulk().reals(n, pick.among(2, 200)) if pick.one_in(2) else (usual,) * n
+
+
+def pick_actions(pick: Picker, n: int) -> tuple[int, ...]:
+    bulk = pick.bulk()
+    return tuple(bulk.among(*ACTIONS) for _ in range(n))
+
+
+def pick_gamma(pick: Picker) -> float:
+    return pick.among(1, 0.99, pick.real(0, 1), pick.real(0.9, 1))
+
+
+def require_clear_draws(draws: Sequence[float], theta: Sequence[float], p_error: float) -> None:
+    p = softmax_prob_right(theta)
+    if any(abs(u - p) <= p_error for u in draws):
+        raise TooClose
+
+
+def optional_baseline(arguments: Values) -> Values:
+    return arguments | {"alpha_w": arguments["alpha_w"] or None}
+
+
+class DiscountedReturns(Operation):
+    """The return from each step."""
+
+    name = "discounted_returns"
+    takes = "rewards[] gamma"
+    gives = "returns[]"
+    clauses = ("REIN-1",)
+    sweep = 60
+
+    def probes(self, precision: Precision) -> Probes:
+        short = [((1, 1), 0.5), ((-1, -1, -1), 1), ((1, 2, 3), 0), ((3,), 0.9), ((1, 0, -2), 0.9)]
+        return [*short, ((-1,) * 1000, 1)]
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        return pick_rewards(pick, pick_length(pick), 1), pick_gamma(pick)
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        return {"returns": Rule("REIN-1", returns_tolerance(given.rewards, given.gamma, precision))}
+
+
+class CorridorRollout(Operation):
+    """One episode in the corridor."""
+
+    name = "corridor_rollout"
+    takes = "theta[2] max_steps:integer"
+    gives = "actions[]:integer rewards[]"
+    clauses = ("SOFT-4", "REIN-2")
+    sweep = 80
+    random = True
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from (((0, 0), 1, tape(u)) for u in (0.25, 0.75, 0.5, 0.5 - precision.eps, 0))
+        yield (0, -0.4), 1, tape(0.1)
+        yield from (((0, 0), cap, tape(0.1, 0.9, 0.1)) for cap in (2, 3, 1000))
+        yield (0, 12), 1000, tape()
+        yield (900, 0), 1100, tape()
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        cap = pick.among(1, pick.integer(1, 12), pick.integer(1, 200), 1000)
+        return pick.reals(2, pick.among(1, 3)), cap, pick.draws()
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        p_error = softmax_tolerance(given.theta, precision)
+        if any(given.theta):  # θ = 0 gives exactly one half in every port
+            require_clear_draws(given.draws[: len(truth.actions)], given.theta, p_error)
+        choice = Rule("SOFT-4" if given.max_steps == 1 else "REIN-2")
+        return {"actions": choice, "rewards": Rule("REIN-2"), "used": Rule("REIN-2")}
+
+
+class ReinforceUpdate(Operation):
+    """θ and w after learning from a corridor episode. No baseline is sent as w = alpha_w = 0."""
+
+    name = "reinforce_update"
+    takes = "theta[2] w actions[]:integer rewards[] alpha_theta alpha_w"
+    gives = "theta[2] w"
+    clauses = ("REIN-3", "REIN-4", "REIN-5")
+    sweep = 120
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from (((0, 1), 0, (a,), (r,), 0.1, 0) for a in ACTIONS for r in (-1, -900))
+        yield from (((0, 0), 0, (1, 0, 1), (-1, -1, -1), 0.1, alpha_w) for alpha_w in (0, 0.5))
+        yield (0, 0), -5, (1,), (-1,), 0.1, 0.5
+        yield (-30, 30), 0, (0, 1), (-1, -1), 0.5, 0
+        yield (3, -3), -700, (0,) * 1000, (-1,) * 1000, 2**-13, 2**-6
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        n = pick_length(pick)
+        w, alpha_w = (pick.signed(40), pick.power(-3, 0)) if pick.one_in(2) else (0, 0)
+        episode = pick_actions(pick, n), pick_rewards(pick, n, -1)
+        alpha_theta = pick.power(-5, 0 if n < 4 else -2)
+        return pick.reals(2, pick.among(1, 4, 15)), w, *episode, alpha_theta, alpha_w
+
+    def arguments(self, given: Values) -> Values:
+        episode = {name: list(given[name]) for name in ("actions", "rewards")}
+        return optional_baseline(super().arguments(given) | episode)
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        learner = Learner([given.theta[:1], given.theta[1:]], given.w, precision)
+        steps = [(CONSTANT, 0.0, a, r) for a, r in zip(given.actions, given.rewards, strict=True)]
+        learner.learn(steps, given.alpha_theta, given.alpha_w, 1.0)
+        clause = "REIN-5" if given.alpha_w else "REIN-4" if len(steps) > 1 else "REIN-3"
+        return learned(clause, truth, learner)
+
+
+def learned(clause: str, truth: Record, learner: Learner) -> Rules:
+    return {
+        "theta": Rule(clause, learner.tolerance(truth.theta, learner.theta_error)),
+        "w": Rule(clause, learner.tolerance([truth.w], learner.w_error)),
+    }
+
+
+class ReinforceCorridor(Operation):
+    """A whole run in the corridor. No baseline is sent as alpha_w = 0."""
+
+    name = "reinforce_corridor"
+    takes = "n_episodes:integer alpha_theta alpha_w init_p_right max_steps:integer"
+    gives = "totals[] p_right[]"
+    clauses = ("REIN-6",)
+    sweep = 60
+    random = True
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from ((1, 0.1, alpha_w, 0.5, 1000, tape(0.1, 0.9, 0.1)) for alpha_w in (0, 0.5))
+        yield 1, 0.1, 0, 0.5, 3, tape(0.5, 0.5 - precision.eps, 0)
+        yield 0, 0.1, 0, 0.5, 1000, tape()
+        yield 3, 2**-13, 0, 0.05, 1000, tape()
+        yield 3, 0.01, 0.25, 0.3, 4, tape()
+        yield 1, 2**-13, 0, 0.05, 1000, itertools.repeat(0.75)
+        yield 2, 2**-14, 2**-6, 0.999, 1100, itertools.repeat(0.25)
+        yield 1, 0.01, 0, 1e-5, 20, tape()
+        yield 150, 2**-12, 2**-6, 0.6, 4, tape()
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        n = pick.integer(1, pick.among(2, 6, 25))
+        p = pick.among(0.5, pick.real(0.05, 0.95), pick.real(0.3, 0.7), pick.power(-4, -1))
+        cap = pick.among(pick.integer(1, 12), pick.integer(1, 80), 1000 if p > 0.04 else 100)
+        alpha_w = pick.power(-3, 0) if pick.one_in(2) else 0
+        alpha_theta = pick.power(-4, 0 if cap < 6 else -2)
+        return n, alpha_theta, alpha_w, 1 - p if pick.one_in(3) else p, cap, pick.draws()
+
+    def arguments(self, given: Values) -> Values:
+        return optional_baseline(given)
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        left, right = initial_preferences(given.init_p_right)
+        learner, draws = Learner([[left], [right]], 0.0, precision), Tape(given.draws)
+        learner.theta_error = 4 * precision.eps * (1 + abs(left))
+        worst = 0.0
+        for _ in range(given.n_episodes):
+            (theta, p_error), first = learner.policy(CONSTANT, 0.0), draws.used
+            episode = corridor_rollout(theta, given.max_steps, draws)
+            if first or any(theta):  # only the first θ can be exactly 0 in every port
+                require_clear_draws(given.draws[first : draws.used], theta, p_error)
+            steps = [(CONSTANT, 0.0, a, reward) for a, reward in zip(*episode, strict=True)]
+            learner.learn(steps, given.alpha_theta, given.alpha_w, 1.0)
+            worst = max(worst, learner.policy(CONSTANT, 0.0)[1])
+        exact, near = Rule("REIN-6"), Rule("REIN-6", learner.tolerance(truth.p_right, worst))
+        return {"totals": exact, "p_right": near, "used": exact}
+
+
+class ReinforceCartpoleUpdate(Operation):
+    """θ and w after learning from a CartPole episode. Observations are flat, four to a step."""
+
+    name = "reinforce_cartpole_update"
+    takes = "theta[8] w observations[] actions[]:integer rewards[] alpha_theta alpha_w gamma"
+    gives = "theta[8] w"
+    clauses = ("PG-1", "PG-2")
+    sweep = 60
+
+    def probes(self, precision: Precision) -> Probes:
+        seen = 0.5, -1, 0.125, 2, 1, 0.25, -0.125, -1
+        yield (0,) * 8, 0, seen[:4], (1,), (1,), 0.1, 0.5, 1
+        yield from (((0,) * 8, 0, seen, (1, 0), (1, 1), 0.1, 0.5, gamma) for gamma in (1, 0.5, 0))
+        yield (0.5,) * 8, 40, seen * 250, (0, 1) * 250, (1,) * 500, 2**-16, 2**-10, 0.99
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        n, bulk = min(pick_length(pick), 60), pick.bulk()
+        theta, seen = bulk.reals(8, pick.among(0, 1, 8)), bulk.reals(4 * n, 2)
+        episode = tuple(map(to_float32, seen)), pick_actions(pick, n), pick_rewards(pick, n, 1)
+        rates = pick.power(-4, -1), pick.power(-3, 0) * pick.among(1, 1, 0)
+        return theta, pick.signed(40), *episode, *rates, pick_gamma(pick)
+
+    def arguments(self, given: Values) -> Values:
+        rows = {name: np.reshape(given[name], (-1, 4)) for name in ("theta", "observations")}
+        return given | rows | {name: list(given[name]) for name in ("actions", "rewards")}
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        learner = Learner([given.theta[:4], given.theta[4:]], given.w, precision)
+        steps = [
+            (given.observations[4 * t : 4 * t + 4], 0.0, action, given.rewards[t])
+            for t, action in enumerate(given.actions)
+        ]
+        learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
+        return learned("PG-1" if given.gamma == 1 or len(steps) == 1 else "PG-2", truth, learner)
+
+
+class ReinforceCartpole(Operation):
+    """A whole run on CartPole."""
+
+    name = "reinforce_cartpole"
+    takes = "n_episodes:integer alpha_theta alpha_w gamma"
+    gives = "totals[] theta[8]"
+    clauses = ("PG-3",)
+    sweep = 25
+    random = True
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from ((n, 2**-10, 2**-10, 0.99, tape()) for n in (1, 0, 3))
+        yield 2, 0.01, 0.25, 0.5, tape(seed=1)
+        yield 32, 2**-10, 2**-10, 0.9, tape(seed=2)  # more than 500 steps in all
+
+    def pick(self, pick: Picker) -> tuple[Any, ...]:
+        rates = pick.power(-3, -1), pick.power(-3, 0) * pick.among(1, 1, 0)
+        return pick.integer(1, 5), *rates, pick_gamma(pick), pick.draws()
+
+    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+        learner, draws = Learner([[0.0] * 4] * 2, 0.0, precision), Tape(given.draws)
+        steps: list[tuple[Sequence[float], float, Action, float]] = []
+
+        def choose(seen: State, doubts: list[float]) -> Action:
+            preferences, p_error = learner.policy(seen, math.hypot(*doubts))
+            if learner.theta_error:  # before any update, θ = 0 gives exactly one half
+                require_clear_draws([given.draws[draws.used]], preferences, p_error)
+            action = sample_action(softmax_prob_right(preferences), draws)
+            steps.append((seen, math.hypot(*doubts), action, 1.0))
+            return action
+
+        for _ in range(given.n_episodes):
+            steps.clear()
+            follow_episode(choose, draws, precision)
+            learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
+        tolerance = learner.tolerance(truth.theta, learner.theta_error)
+        return {"totals": Rule("PG-3"), "theta": Rule("PG-3", tolerance), "used": Rule("PG-3")}

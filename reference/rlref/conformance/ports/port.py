@@ -1,0 +1,35 @@
+"""What the checks need of a port, wherever it runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.operation import Operation
+from rlref.conformance.operations.precision import Precision
+
+
+@dataclass(frozen=True)
+class Declaration:
+    precision: Precision
+    exact: frozenset[str]  # operations that need no draws, or take them from the request
+    own: frozenset[str]  # operations that can use the port's own generator
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """The port's own word that it has no answer to a valid request."""
+
+    reason: str
+
+
+Answer = Values | Refusal
+
+
+class Port(Protocol):
+    declaration: Declaration
+
+    def ask(self, operation: Operation, requests: Sequence[Values]) -> list[Answer]:
+        """A request whose `draws` is None is for the port's own generator."""
+
+    def seed(self, seed: int) -> None: ...

@@ -1,0 +1,50 @@
+"""A trial: one clause, held against the evidence from one operation."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlref.conformance.faults.fault import Fault
+from rlref.conformance.result import Example
+from rlref.core.arguments import Array
+
+
+class Steps(NamedTuple):
+    """CartPole steps that a port made, with a row for each component of the state."""
+
+    before: Array
+    actions: Array
+    after: Array
+    tolerances: Array
+    terminated: NDArray[np.bool_]
+
+
+@dataclass(eq=False)
+class Trial(ABC):
+    clause: str
+    operation: str
+    cases: int
+    failed: int
+
+    @abstractmethod
+    def example(self) -> Example:
+        """The clearest of the failures."""
+
+    @abstractmethod
+    def suspects(self) -> frozenset[str]:
+        """The clauses whose breach could show in this trial."""
+
+    @abstractmethod
+    def reproduced_by(self, fault: Fault) -> bool:
+        """Whether a reference with this fault gives the port's answers, right ones and wrong."""
+
+    def steps(self) -> Steps | None:
+        """The evidence to fit CartPole's constants to, if this trial has any."""
+        return None
+
+    def within_float32(self) -> bool:
+        """Whether every failure is small enough to be float32 rounding."""
+        return False
