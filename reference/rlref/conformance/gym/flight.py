@@ -15,9 +15,15 @@ from rlref.conformance.gym.missions import LIMIT, OVERTIME, THETA, Mission, X
 from rlref.conformance.gym.recorder import STEP, Recorder
 from rlref.conformance.operations.cartpole import FLOAT32_BAND
 from rlref.conformance.ports.loading import blaming_the_port
-from rlref.core.cartpole import TIME_LIMIT, has_failed
+from rlref.core.cartpole import TIME_LIMIT, advance
 
 SIDES = (1, -1)
+# Falls past two limits at once, and past each limit on the last step and on the one before.
+FALLS = (
+    *itertools.product(SIDES, SIDES, [300]),
+    *itertools.product([0], SIDES, [TIME_LIMIT, TIME_LIMIT - 1]),
+    *itertools.product(SIDES, [0], [TIME_LIMIT, TIME_LIMIT - 1]),
+)
 # How near a landing should come to each limit, as a share of it, and how often to try.
 NEAR_ENOUGH, ATTEMPTS = 1e-6, 8
 # How many starts are sampled after an episode that ended, was cut short, or took no step.
@@ -50,9 +56,19 @@ def nearest_landing(rows: Any, index: int, side: int, way: int) -> float:
     return float(gaps[telling].min(initial=np.inf))
 
 
-def falls_on_the_last_step(rows: Any) -> Any:
-    last = rows["after"][(rows["kind"] == STEP) & (rows["elapsed"] == TIME_LIMIT - 1)]
-    return last[has_failed(last.T)]
+def fell(rows: Any, x_side: int, theta_side: int, step: int) -> bool:
+    """Whether some episode failed on that step, past just those limits."""
+    after = rows["after"][(rows["kind"] == STEP) & (rows["elapsed"] == step - 1)]
+    sides = np.sign(after[:, [X, THETA]]) * (np.abs(after[:, [X, THETA]]) > list(LIMIT.values()))
+    return bool((sides == (x_side, theta_side)).all(axis=1).any())
+
+
+def is_steerable(rows: Any) -> bool:
+    """Plans are made with the reference, so they are not worth repeating on other physics."""
+    steps = rows[rows["kind"] == STEP]
+    theta = steps["before"][:, THETA]
+    planned = advance(steps["before"].T, steps["action"], np.sin(theta), np.cos(theta))
+    return bool(np.median(np.abs(np.transpose(planned) - steps["after"]).max(axis=1)) < 1e-6)
 
 
 class Pilot:
@@ -99,24 +115,24 @@ class Pilot:
 
     def try_the_limits(self) -> None:
         edges = list(itertools.product((THETA, X), SIDES, SIDES))
-        wanted = [missions.fall(*sides, None) for sides in itertools.product(SIDES, SIDES)]
-        for gap, (index, side, way) in itertools.product((1e-3, 1e-4, 1e-5), edges):
-            wanted.append(missions.land(index, side, way * gap * LIMIT[index], 400))
-        self.share_out(wanted, missions.topple)
+        wanted = [
+            missions.land(index, side, way * gap * LIMIT[index], 400)
+            for gap, (index, side, way) in itertools.product((1e-3, 1e-4, 1e-5), edges)
+        ]
         for _ in range(ATTEMPTS):
             rows = self.recorder.rows()
-            wanted = [
-                missions.land(index, side, way * 2 * FLOAT32_BAND * LIMIT[index], 12000)
+            wanted += [missions.fall(*fall) for fall in FALLS if not fell(rows, *fall)]
+            wanted += [
+                missions.land(index, side, way * 2 * FLOAT32_BAND * LIMIT[index], 6000)
                 for index, side, way in edges
                 if nearest_landing(rows, index, side, way) > NEAR_ENOUGH
             ]
             self.share_out(wanted, missions.topple)
+            if not wanted or not is_steerable(self.recorder.rows()):
+                break
+            wanted = []
 
     def try_the_time_limit(self) -> None:
-        ways = [(0, 1), (0, -1), (1, 0), (-1, 0)]
-        steps = TIME_LIMIT, TIME_LIMIT - 1
-        wanted = [missions.fall(*sides, step) for step in steps for sides in ways]
-        self.share_out(wanted, missions.topple)
         # Every lane runs to the limit after a fall and after a time-out, out of step with the rest.
         episodes = [missions.balance] * 2
         queues = [deque([missions.topple] * (1 + i % 5) + episodes) for i in range(len(self.lanes))]

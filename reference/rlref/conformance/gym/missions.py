@@ -8,7 +8,7 @@ import numpy as np
 from rlref.conformance.gym.planner import plan
 from rlref.conformance.gym.recorder import Lane
 from rlref.core.arguments import Array
-from rlref.core.cartpole import THETA_LIMIT, TIME_LIMIT, X_LIMIT
+from rlref.core.cartpole import TAU, THETA_LIMIT, TIME_LIMIT, X_LIMIT
 
 Actions = Iterator[int]
 Rng = np.random.Generator
@@ -18,7 +18,7 @@ X, THETA = 0, 2
 LIMIT = {X: X_LIMIT, THETA: THETA_LIMIT}
 # An episode that runs this long has missed its time limit by enough to show it.
 OVERTIME = TIME_LIMIT + 20
-NEAR_THE_EDGE, DEPTH = 2.27, 30
+CRUISING_SPEED = 0.8
 
 
 def lean_to(lane: Lane, angle: float) -> int:
@@ -26,9 +26,9 @@ def lean_to(lane: Lane, angle: float) -> int:
     return int(6 * (theta - angle) + theta_dot > 0)
 
 
-def hold_at(lane: Lane, place: float) -> int:
+def hold_at(lane: Lane, place: float, speed: float = 0.0) -> int:
     x, x_dot, _, _ = lane.seen
-    return lean_to(lane, min(max(0.17 * (place - x) - 0.23 * x_dot, -0.15), 0.15))
+    return lean_to(lane, min(max(0.17 * (place - x) + 0.23 * (speed - x_dot), -0.15), 0.15))
 
 
 def hold(lane: Lane, place: float, until: int) -> Actions:
@@ -36,9 +36,15 @@ def hold(lane: Lane, place: float, until: int) -> Actions:
         yield hold_at(lane, place)
 
 
-def go_to_the_edge(lane: Lane, side: int) -> Actions:
-    while lane.elapsed < 400 and side * lane.seen[X] < NEAR_THE_EDGE - 0.1:
-        yield hold_at(lane, side * NEAR_THE_EDGE)
+def cruise(lane: Lane, side: int, until: float) -> Actions:
+    while lane.elapsed < 400 and side * lane.seen[X] < until:
+        yield hold_at(lane, lane.seen[X], side * CRUISING_SPEED)
+
+
+def lean_over(lane: Lane, side: int, angle: float) -> Actions:
+    last = lane.elapsed + 60
+    while lane.elapsed < last and side * lane.seen[THETA] < angle:
+        yield lean_to(lane, side * 0.19)
 
 
 def balance(lane: Lane, rng: Rng) -> Actions:
@@ -62,7 +68,7 @@ def sprint(side: int) -> Mission:
     """Cross the whole track leaning forwards, then push to the end: the cart's top speed."""
 
     def mission(lane: Lane, rng: Rng) -> Actions:
-        yield from go_to_the_edge(lane, -side)
+        yield from hold(lane, -side * 2.1, 180)
         last_push = rng.uniform(0.8, 1.5)
         while lane.elapsed < OVERTIME and side * lane.seen[X] < last_push:
             yield lean_to(lane, side * 0.18)
@@ -76,9 +82,14 @@ def swing(side: int) -> Mission:
 
     def mission(lane: Lane, rng: Rng) -> Actions:
         yield from hold(lane, rng.uniform(-2, 2), int(rng.integers(120)))
-        yield from plan(lane.seen, lambda states, n: -side * states[3], DEPTH, 500, rng)
+        yield from lean_over(lane, -side, 0.17)
+        yield from itertools.repeat(int(side < 0), 40)
 
     return mission
+
+
+def upright(states: Array, n: int) -> Array:
+    return np.abs(states[THETA] + 0.15 * states[THETA + 1])  # type: ignore[no-any-return]
 
 
 def land(index: int, side: int, offset: float, width: int) -> Mission:
@@ -90,30 +101,39 @@ def land(index: int, side: int, offset: float, width: int) -> Mission:
         fair = (beyond >= 1) & (np.abs(states[other]) < 0.98 * LIMIT[other])
         return np.where(fair, beyond, np.inf)
 
+    def lingering(states: Array, n: int) -> Array:
+        """Poles that linger at the limit land, between them, almost everywhere near it."""
+        return np.abs(side * (states[THETA] + 0.06 * states[THETA + 1]) - THETA_LIMIT)  # type: ignore[no-any-return]
+
     def mission(lane: Lane, rng: Rng) -> Actions:
-        yield from go_to_the_edge(lane, side) if index == X else ()
-        yield from plan(lane.seen, cost, DEPTH, width, rng)
+        # The nearer a plan starts, the less the rounding of one observation throws it off.
+        if index == X:
+            yield from cruise(lane, side, X_LIMIT - rng.uniform(0.4, 0.5))
+            yield from plan(lane.seen, cost, upright, 45, 3 * width)
+        else:
+            yield from lean_over(lane, side, rng.uniform(0.1, 0.15))
+            yield from plan(lane.seen, cost, lingering, 32, width)
 
     return mission
 
 
-def fall(x_side: int, theta_side: int, step: int | None) -> Mission:
-    """Fail by one limit or by two at once, on the given step or on any."""
+def fall(x_side: int, theta_side: int, step: int) -> Mission:
+    """Fail on the given step, by one limit or by two at once."""
+    depth = 16
+
+    def cost(states: Array, n: int) -> Array:
+        margins = [
+            side * states[i] / LIMIT[i] - 1 if side else 1 - np.abs(states[i]) / LIMIT[i]
+            for i, side in ((X, x_side), (THETA, theta_side))
+        ]
+        return -np.minimum(*margins) if n == depth else np.full(states.shape[1], np.inf)
 
     def mission(lane: Lane, rng: Rng) -> Actions:
-        if step:
-            yield from hold(lane, x_side * (NEAR_THE_EDGE + 0.05), step - DEPTH)
-        else:
-            yield from go_to_the_edge(lane, x_side)
-
-        def cost(states: Array, n: int) -> Array:
-            margins = [
-                side * states[i] / LIMIT[i] - 1 if side else 1 - np.abs(states[i]) / LIMIT[i]
-                for i, side in ((X, x_side), (THETA, theta_side))
-            ]
-            on_time = step is None or n == DEPTH
-            return -np.minimum(*margins) if on_time else np.full(states.shape[1], np.inf)
-
-        yield from plan(lane.seen, cost, DEPTH, 1000, rng)
+        # A pole that falls outwards holds the cart back, and one that falls inwards drives it on.
+        edge = X_LIMIT + rng.uniform(0.02, 0.16) * x_side * theta_side
+        while lane.elapsed < step - depth:
+            place = edge - CRUISING_SPEED * TAU * (step - lane.elapsed)
+            yield hold_at(lane, x_side * max(place, -1), x_side * CRUISING_SPEED * (place > -1))
+        yield from plan(lane.seen, cost, upright, depth, 2**depth)
 
     return mission

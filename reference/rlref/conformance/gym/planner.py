@@ -12,10 +12,11 @@ from rlref.core.cartpole import advance, has_failed
 Cost = Callable[[Array, int], Array]
 
 
-def plan(
-    seen: Sequence[float], cost: Cost, depth: int, width: int, rng: np.random.Generator
-) -> list[int]:
-    """The cheapest way of at most `depth` steps, none of which fails except perhaps the last."""
+def plan(seen: Sequence[float], cost: Cost, guide: Cost, depth: int, width: int) -> list[int]:
+    """The cheapest way of at most `depth` steps, none of which fails except perhaps the last.
+
+    It is a beam search: after each step, the `width` states that `guide` rates best go on.
+    """
     states: Any = np.array(seen)[:, None]
     ways = np.zeros(1, np.int64)  # the actions so far, one to a bit
     best, best_way, best_length = np.inf, 0, 0
@@ -28,7 +29,7 @@ def plan(
             best, best_way, best_length = costs[i], int(ways[i]), n
         kept = np.flatnonzero(np.logical_not(has_failed(states)))
         if len(kept) > width:
-            kept = kept[rng.random(len(kept)) < width / len(kept)]
+            kept = kept[guide(states, n)[kept].argpartition(width)[:width]]
         if not len(kept):
             break
         states, ways = states[:, kept], ways[kept]

@@ -12,10 +12,11 @@ from rlref.conformance.checks.samplings import start_measures
 from rlref.conformance.checks.statistics import Measure, share
 from rlref.conformance.faults.fault import Fault
 from rlref.conformance.gym.flight import (
+    FALLS,
     SIDES,
     STARTS,
     Flight,
-    falls_on_the_last_step,
+    fell,
     nearest_landing,
 )
 from rlref.conformance.gym.judge import OPERATION, float32_text, step_trials
@@ -100,6 +101,7 @@ def coverage(flight: Flight) -> Iterator[str]:
         for i in (X, THETA)
     )
     yield f"each limit was reached from both sides, within {x_gap:.1g} (x) and {theta_gap:.1g} (theta)"
-    yield f"{len(falls_on_the_last_step(rows))} episodes fell on step 500"
+    falls = sum(fell(rows, *fall) for fall in FALLS)
+    yield f"{falls} of {len(FALLS)} planned falls came off: on steps 499 and 500, and in the corners"
     if (watched := int(rows["lane"].max()) + 1) < flight.num_envs:
         yield f"{watched} of the {flight.num_envs} lanes were watched, spread from first to last"

@@ -1,0 +1,94 @@
+"""Ports made from an edited copy of the core, in each of the forms that the gate takes."""
+
+import inspect
+import sys
+from types import SimpleNamespace
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from rlref.conformance.faults.fault import Copy, catalogue
+from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.ports.module import ModulePort
+from rlref.conformance.ports.serve import serve
+from rlref.conformance.reference import gather
+
+SPACE = gymnasium.spaces.Box(-np.inf, np.inf, (4,), np.float32)
+
+
+class ScalarEnv(gymnasium.Env):
+    observation_space, action_space = SPACE, gymnasium.spaces.Discrete(2)
+
+    def __init__(self, copy):
+        self.copy = copy
+
+    def reset(self, *, seed=None, options=None):
+        if seed is not None:
+            generator = self.copy["generator"].Generator(seed)
+            self.lanes = getattr(self, "lanes", None) or self.copy["lanes"].Lanes(1, generator)
+            self.lanes.draws = generator
+        return np.float32(self.lanes.restart(0, False)[0]), {}
+
+    def step(self, action):
+        observation, *outcome = self.lanes.advance(0, action)
+        return np.float32(observation), *outcome, {}
+
+
+class VectorEnv(gymnasium.vector.VectorEnv):
+    single_observation_space = SPACE
+
+    def __init__(self, copy, mode=AutoresetMode.NEXT_STEP, num_envs=4):
+        self.copy, self.mode, self.num_envs = copy, mode, num_envs
+        self.lanes = copy["lanes"].Lanes(num_envs, copy["generator"].Generator(0))
+
+    def reset(self, *, seed=None, options=None):
+        if seed is not None:
+            self.lanes.draws = self.copy["generator"].Generator(seed)
+        self.ended = []
+        return np.float32([self.lanes.restart(i, False)[0] for i in range(self.num_envs)]), {}
+
+    def step(self, actions):
+        shown = {i: self.lanes.restart(i, True) for i in self.ended}
+        shown |= {i: self.lanes.advance(i, a) for i, a in enumerate(actions) if i not in shown}
+        observations, *outcome = zip(*(shown[i] for i in range(self.num_envs)), strict=True)
+        observations, info = np.float32(observations), {}
+        self.ended = np.flatnonzero(np.logical_or(*outcome[1:])).tolist()
+        if self.mode is AutoresetMode.SAME_STEP and self.ended:
+            info["final_obs"] = observations.copy()
+            observations[self.ended] = [self.lanes.restart(i, True)[0] for i in self.ended]
+            self.ended = []
+        return observations, *map(np.array, outcome), info
+
+
+def as_module(copy):
+    return gather(copy.load)
+
+
+def as_untaped_module(copy):
+    """Functions with no `rng` parameter, which draw from a global generator."""
+    generator = copy["generator"].Generator(0)
+
+    def untaped(function):
+        def call(*arguments, **options):
+            return function(*arguments, **options, rng=generator)
+
+        signature = inspect.signature(function)
+        kept = [p for p in signature.parameters.values() if p.name != "rng"]
+        call.__signature__ = signature.replace(parameters=kept)
+        return call
+
+    functions = vars(as_module(copy))
+    return SimpleNamespace(
+        **{name: untaped(f) if OPERATIONS[name].random else f for name, f in functions.items()}
+    )
+
+
+def as_command(name, source):
+    return [sys.executable, __file__, name, source]
+
+
+if __name__ == "__main__":
+    faulty = Copy(catalogue()[sys.argv[1]].edits)
+    own = faulty["generator"].Generator if sys.argv[2] == "both" else None
+    serve(ModulePort(as_module(faulty), own_generator=own), sys.stdin.buffer, sys.stdout.buffer)
