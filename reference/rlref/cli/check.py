@@ -15,7 +15,7 @@ STANDARD_OUTPUT = Path("-")
 
 # fmt: off
 def check(
-    command: Annotated[list[str] | None, Argument(metavar="[-- COMMAND...]", show_default=False,
+    command: Annotated[list[str] | None, Argument(metavar="-- COMMAND", show_default=False,
         help="A program that speaks the protocol.")] = None,
     gym: Annotated[str | None, Option(metavar="ID",
         help="A CartPole: a Gymnasium id, FILE.py:factory or module:factory.")] = None,
@@ -33,8 +33,8 @@ def check(
     timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = 10.0,
     num_envs: Annotated[int | None, Option(help="With --gym: make a vector environment.")] = None,
     json: Annotated[Path | None, Option(metavar="FILE", help="Write a JSON report.")] = None,
-    junit: Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit report.")] = None,
-    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a Markdown report.")] = None,
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit one.")] = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a Markdown one.")] = None,
 ) -> None:
     # fmt: on
     """Judge a port.
@@ -51,7 +51,8 @@ def check(
     if len(piped) > 1:
         raise UsageError("only one report can go to standard output")
     files = {view: path for view, path in reports.items() if view not in piped}
-    inputs = filter(None, [known_failures, python, (gym or "").rpartition(":")[0], *(command or ())])
+    factory_file = (gym or "").rpartition(":")[0]
+    inputs = filter(None, [known_failures, python, factory_file, *(command or ())])
     with drafts(*files.values(), inputs=inputs) as opened, progress_bar("starting") as progress:
         result = gate.check(
             command,

@@ -1,4 +1,4 @@
-"""Output files: refused before the work starts if they cannot be written, and never half written."""
+"""Output files: refused before the work if they cannot be written, and never half written."""
 
 import os
 import shutil

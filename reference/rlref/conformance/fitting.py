@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,12 +47,12 @@ def fitted_constants(steps: Steps) -> Iterator[Fault]:
     from scipy.optimize import least_squares  # slow to import, and needed only on a failure
 
     chosen = np.unique(np.linspace(0, len(steps.actions) - 1, MOST_STEPS).astype(int))
-    few = Steps(*(column[..., chosen] for column in steps))
+    few = Steps._make(column[..., chosen] for column in steps)
     for size in range(1, MOST_CONSTANTS + 1):
         for names in itertools.combinations(CONSTANTS, size):
             usual = [getattr(cartpole, name) for name in names]
             exactly: dict[str, Any] = {"xtol": 1e-15, "ftol": 1e-10, "gtol": 1e-15, "max_nfev": 30}
-            fit = least_squares(lambda v, n=names: misfit(few, n, v), usual, method="lm", **exactly)
+            fit = least_squares(partial(misfit, few, names), usual, method="lm", **exactly)
             if np.abs(fit.fun).max() > 1:
                 continue
             for digits in range(1, 18):

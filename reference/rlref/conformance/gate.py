@@ -52,7 +52,9 @@ def check(
 
     A port that breaks gives a result too. Only wrong usage raises, as `UsageError`.
     """
-    words = shlex.split(command) if isinstance(command, str) else [*map(os.fspath, command or ())]
+    words = (
+        shlex.split(command) if isinstance(command, str) else [str(word) for word in command or ()]
+    )
     if sum([bool(words), python is not None, gym is not None]) != 1:
         raise UsageError("give exactly one port: --gym ID, --python FILE, or -- COMMAND")
     if num_envs is not None and gym is None:

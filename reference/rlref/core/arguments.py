@@ -86,11 +86,12 @@ def vector(name: str, value: Vector, length: int | None = None) -> tuple[float, 
     refuse(name, value, "finite numbers" if length is None else f"{length} finite numbers")
 
 
-def matrix(name: str, value: Sequence[Vector] | Array, rows: int, columns: int) -> Array:
-    """A copy of `value`, which the caller is free to change."""
+def matrix(
+    name: str, value: Sequence[Vector] | Array, rows: int, columns: int
+) -> list[tuple[float, ...]]:
     try:
         if len(value) == rows:
-            return np.array([vector(name, row, columns) for row in value])
+            return [vector(name, row, columns) for row in value]
     except (TypeError, ValueError):
         pass
     refuse(name, value, f"{rows} rows of {columns} finite numbers")

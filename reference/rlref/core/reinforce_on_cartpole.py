@@ -25,19 +25,32 @@ from rlref.core.randomness import Draws, Randomness, as_draws
 from rlref.core.reinforce import discounted_returns, reinforce_step
 from rlref.core.softmax import Preferences, sample_action, softmax_prob_right
 
+Row = tuple[float, float, float, float]
 
-def preferences(theta: Array, observation: Vector) -> Preferences:
+
+def preferences(theta: Sequence[Vector] | Array, observation: Vector) -> Preferences:
     return dot(theta[LEFT], observation), dot(theta[RIGHT], observation)
+
+
+def moved(row: Vector, step: float, observation: Vector) -> Row:
+    """row + step·observation, as a preference's gradient in its own row is the observation."""
+    return (
+        row[0] + step * observation[0],
+        row[1] + step * observation[1],
+        row[2] + step * observation[2],
+        row[3] + step * observation[3],
+    )
 
 
 def cartpole_rollout(theta: Array, draws: Draws) -> tuple[list[State], list[Action], list[float]]:
     """One episode: what was seen before each step, what was done, and what it paid."""
+    rows = theta.tolist()
     state, done = cartpole_reset(draws), False
     observations, actions, rewards = [], [], []
     elapsed = 0
     while not done:
         observation = cartpole_observe(state)
-        action = sample_action(softmax_prob_right(preferences(theta, observation)), draws)
+        action = sample_action(softmax_prob_right(preferences(rows, observation)), draws)
         state, reward, terminated, truncated = cartpole_timed_step(state, action, elapsed)
         observations.append(observation)
         actions.append(action)
@@ -57,7 +70,7 @@ def reinforce_cartpole_update(
     gamma: float,
 ) -> tuple[Array, float]:
     """θ and w after learning from one episode, online, from its first step to its last (PG-1)."""
-    weights, w = matrix("theta", theta, 2, 4), finite("w", w)
+    (left, right), w = matrix("theta", theta, 2, 4), finite("w", w)
     actions = each_one_of("actions", actions, ACTIONS)
     seen = matrix("observations", observations, len(actions), 4)
     alpha_theta = non_negative("alpha_theta", alpha_theta)
@@ -65,21 +78,12 @@ def reinforce_cartpole_update(
 
     returns = discounted_returns(vector("rewards", rewards, len(actions)), gamma)
     discount = 1.0  # γᵗ, which scales θ's step and not the baseline's (PG-2)
-    for t, action in enumerate(actions):
-        observation = seen[t]
-        d_left, d_right, w = reinforce_step(
-            preferences(weights, observation),
-            w,
-            action,
-            returns[t],
-            alpha_theta * discount,
-            alpha_w,
-        )
-        for i in range(4):
-            weights[LEFT, i] += d_left * observation[i]
-            weights[RIGHT, i] += d_right * observation[i]
+    for observation, action, g in zip(seen, actions, returns, strict=True):
+        current = preferences((left, right), observation)
+        d_left, d_right, w = reinforce_step(current, w, action, g, alpha_theta * discount, alpha_w)
+        left, right = moved(left, d_left, observation), moved(right, d_right, observation)
         discount *= gamma
-    return weights, float(w)
+    return np.array([left, right]), w
 
 
 def reinforce_cartpole(

@@ -12,8 +12,9 @@ Preferences = tuple[float, float]
 def softmax_prob_right(theta: Vector) -> float:
     """π(right) = exp(θ_right) / (exp(θ_left) + exp(θ_right)) (SOFT-1)."""
     left, right = vector("theta", theta, 2)
-    largest = left if left > right else right  # shifting by it prevents overflow (SOFT-3)
-    e_left, e_right = math.exp(left - largest), math.exp(right - largest)
+    # Shifting by the larger preference prevents overflow (SOFT-3), and makes its own term 1.
+    e_smaller = math.exp(-abs(left - right))
+    e_left, e_right = (1.0, e_smaller) if left > right else (e_smaller, 1.0)
     return e_right / (e_left + e_right)
 
 

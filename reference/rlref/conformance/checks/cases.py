@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from rlref.conformance.operations.fields import Field, Values
+from rlref.conformance.operations.margins import leeway
 from rlref.conformance.operations.operation import Operation, Record, TooClose
 from rlref.conformance.operations.picker import seeded
 from rlref.conformance.operations.precision import Precision
@@ -105,20 +106,27 @@ def wrong_fields(case: Case, answer: Answer) -> list[str]:
     ]
 
 
-def same_answer(case: Case, clause: str, one: Answer, other: Answer) -> bool:
+def same_answer(case: Case, clause: str, one: Answer, other: Answer, precision: Precision) -> bool:
     """Whether two ports agree on what `clause` judges. Here, failing alike is agreeing."""
     if isinstance(one, Refusal) or isinstance(other, Refusal):
-        return is_lost(one) and is_lost(other)
-    return all(
-        first_difference(one[name], other[name], tolerance) is None or is_lost(one) & is_lost(other)
-        for name, (judged_by, _, tolerance) in case.expected.items()
-        if judged_by == clause
-    )
+        return is_lost(case, one) and is_lost(case, other)
+    for name, (judged_by, value, tolerance) in case.expected.items():
+        if judged_by == clause and one[name] != other[name]:
+            pairs = zip(as_tuple(other[name]), as_tuple(value), strict=False)
+            error = max((abs(a - e) for a, e in pairs if math.isfinite(a - e)), default=0.0)
+            allowed = leeway(tolerance, error, precision)
+            if first_difference(one[name], other[name], allowed) is not None:
+                return is_lost(case, one) and is_lost(case, other)
+    return True
 
 
-def is_lost(answer: Answer) -> bool:
+def as_tuple(value: float | tuple[float, ...]) -> tuple[float, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def is_lost(case: Case, answer: Answer) -> bool:
     """Python raises where C gives NaN or infinity, so these count as one outcome."""
     if isinstance(answer, Refusal):
         return True
-    values = (v for value in answer.values() for v in (value if type(value) is tuple else [value]))
-    return not all(map(math.isfinite, values))
+    wrong = (v for name in wrong_fields(case, answer) for v in as_tuple(answer[name]))
+    return not all(map(math.isfinite, wrong))

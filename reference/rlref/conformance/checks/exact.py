@@ -12,6 +12,7 @@ from rlref.conformance.clauses import foundations
 from rlref.conformance.errors import PortBroke
 from rlref.conformance.faults.fault import Fault, faulty_port
 from rlref.conformance.operations.cartpole import COMPONENTS, CartpoleStep
+from rlref.conformance.operations.margins import leeway
 from rlref.conformance.operations.operation import Operation
 from rlref.conformance.operations.precision import FLOAT32, FLOAT64
 from rlref.conformance.ports.port import Answer, Port, Refusal
@@ -62,11 +63,12 @@ class ExactTrial(Trial):
         return frozenset().union(*map(foundations, self.subject.clauses))
 
     def reproduced_by(self, fault: Fault) -> bool:
-        model = faulty_port(fault)
+        model, precision = faulty_port(fault), self.port.declaration.precision
         try:
             return all(
-                same_answer(case, self.clause, answer, model.ask(self.subject, [case.request])[0])
+                same_answer(case, self.clause, answer, modelled, precision)
                 for case, answer in self.wrong + self.right
+                for modelled in model.ask(self.subject, [case.request])
             )
         except PortBroke:
             return False
@@ -75,11 +77,16 @@ class ExactTrial(Trial):
         if not isinstance(self.subject, CartpoleStep):
             return None
         answered = [(c, a) for c, a in self.wrong + self.right if not isinstance(a, Refusal)]
+        after = np.array([[answer[name] for _, answer in answered] for name in COMPONENTS])
+        expected, tolerances = (
+            np.array([[case.expected[name][i] for case, _ in answered] for name in COMPONENTS])
+            for i in (1, 2)
+        )
         return Steps(
             np.reshape([case.request["state"] for case, _ in answered], (-1, 4)).T,
             np.array([case.request["action"] for case, _ in answered]),
-            np.array([[answer[name] for _, answer in answered] for name in COMPONENTS]),
-            np.array([[c.expected[name].tolerance for c, _ in answered] for name in COMPONENTS]),
+            after,
+            leeway(tolerances, after - expected, self.port.declaration.precision),
             np.array([answer["terminated"] == 1 for _, answer in answered], dtype=bool),
         )
 

@@ -36,7 +36,7 @@ class Enough(BaseException):
 @contextmanager
 def leaving_no_files() -> Iterator[None]:
     """Hypothesis would otherwise keep a cache in the user's working folder."""
-    before = configuration.storage_directory(intent_to_write=False)
+    before: Any = configuration.storage_directory(intent_to_write=False)
     with TemporaryDirectory() as folder:
         configuration.set_hypothesis_home_dir(folder)
         try:

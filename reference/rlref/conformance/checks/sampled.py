@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rlref.conformance.checks.statistics import Measure, detectable_gap, share
+from rlref.conformance.checks.statistics import Measure, detectable_gap, likeness, share
 from rlref.conformance.faults.fault import Fault
 from rlref.conformance.result import Example, Sample
 from rlref.conformance.trial import Trial
@@ -44,21 +44,30 @@ class SampledTrial(Trial):
         worst = min(self.measures, key=lambda measure: measure.p_value)
         numbers = (f"{v:.4g}" for v in (worst.expected, worst.actual, worst.tolerance()))
         sample = {"sample": f"{len(self.rows):,} {self.name}"}
-        return Example(self.inputs | sample, worst.name, *numbers)  # type: ignore[arg-type]
+        return Example(self.inputs | sample, worst.name, *numbers)
 
     def suspects(self) -> frozenset[str]:
         return self.clauses
 
     def reproduced_by(self, fault: Fault) -> bool:
         """Whether the fault's own sample fails too, and agrees with the port's on every measure."""
-        theirs = self.measures_of(self.redraw(fault))
+        rows = self.redraw(fault)
+        theirs = self.measures_of(rows)
         if len(theirs) != len(self.measures) or not any(measure.failed for measure in theirs):
             return False
+        if self.two_samples:
+            return all(
+                likeness("", *pair).p_value > 1e-4
+                for pair in zip(self.rows.T, rows.T, strict=False)
+            )
         return all(map(alike, self.measures, theirs))
 
 
 def alike(one: Measure, other: Measure) -> bool:
-    """Whether two estimates are within about five standard errors of each other."""
+    """Whether both pass, or both depart from the spec by about as much."""
+    if not (one.failed or other.failed):
+        return True
     middle = (one.actual + other.actual) / 2
     variance = middle * (1 - middle) if one.name.startswith("share") else 0.25
-    return bool(abs(one.actual - other.actual) <= 5 * np.sqrt(2 * variance / one.n) + 5 / one.n)
+    chance = 6 * np.sqrt(2 * variance / one.n) + 5 / one.n
+    return bool(abs(one.actual - other.actual) <= chance + 0.1 * abs(middle - one.expected))

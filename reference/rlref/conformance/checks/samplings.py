@@ -25,6 +25,7 @@ from rlref.theory import length_distribution
 
 Numbers = Sequence[float]
 LEANING_LEFT, CAP = (0.75, 0.0), 60
+RUNS = "short runs of each algorithm"
 FOUR = ("first", "second", "third", "fourth")
 
 
@@ -73,22 +74,30 @@ def length_measures(rows: Array) -> Iterator[Measure]:
     yield share("first actions that are right", rows[:, 1] == 1, p)
 
 
+def perturbation_measures(rows: Array) -> Iterator[Measure]:
+    return uniform_rows(FOUR, rows / 2 + 0.5, [1])
+
+
+def normal_measures(rows: Array) -> Iterator[Measure]:
+    return uniform_rows(FOUR[:2], special.ndtr(rows), [1])
+
+
 def with_size(theta: Numbers) -> Numbers:
     return *theta, sum(map(abs, theta))
 
 
 def searched(name: str, inputs: tuple[float, ...], n: int) -> Sampling:
     columns = (*(f"theta[{i}]" for i in range(4)), "the size of theta")
-    return Sampling("runs", "RAND-3", name, inputs, n, columns, lambda a: with_size(a["theta"]))
+    return Sampling(RUNS, "RAND-3", name, inputs, n, columns, lambda a: with_size(a["theta"]))
 
 
 def scripted(name: str, inputs: tuple[float | Numbers, ...], *fields: str) -> Sampling:
     """A search over one parameter: its last candidate, and the fields that it ends with."""
 
     def numbers(answer: Values) -> Numbers:
-        return np.hstack([answer["candidates"][-1:], *(answer[name] for name in fields)]).tolist()
+        return [*np.hstack([answer["candidates"][-1:], *(answer[name] for name in fields)])]
 
-    return Sampling("runs", "RAND-3", name, inputs, 600, ("the last candidate", *fields), numbers)
+    return Sampling(RUNS, "RAND-3", name, inputs, 600, ("the last candidate", *fields), numbers)
 
 
 def learned(inputs: tuple[float, ...]) -> Sampling:
@@ -96,32 +105,34 @@ def learned(inputs: tuple[float, ...]) -> Sampling:
         return *answer["p_right"][-1:], sum(answer["totals"])
 
     columns = "the last p_right", "the total reward"
-    return Sampling("runs", "RAND-3", "reinforce_corridor", inputs, 1000, columns, numbers)
+    return Sampling(RUNS, "RAND-3", "reinforce_corridor", inputs, 1000, columns, numbers)
 
 
-SCRIPT = (3, 1, 4, 4, 2, 6)
+SCRIPT, ALL_REJECTED = (3, 1, 4, 4, 2, 6), (1, *[0] * 400)
+SEARCH_FIELDS = "best_theta", "best_score", "alpha"
 # fmt: off
 SAMPLINGS = (
-    Sampling("start states", "RAND-1", "cartpole_reset", (), 16000, COMPONENTS,
-             lambda a: a["state"], start_measures),
-    Sampling("episodes", "RAND-2", "corridor_rollout", (LEANING_LEFT, CAP), 12000, ("length", "first"),
-             lambda a: (len(a["actions"]), *a["actions"][:1]), length_measures),
-    Sampling("perturbations", "RAND-2", "annealed_search", (4, 400, 2, 0.5, (1, *[0] * 400)), 40, FOUR,
-             lambda a: a["candidates"][4:], lambda rows: uniform_rows(FOUR, rows / 2 + 0.5, [1]), 1600),
-    Sampling("normal values", "RAND-2", "standard_normal", (), 12000, FOUR[:2],
-             lambda a: (a["z"],), lambda rows: uniform_rows(FOUR[:2], special.ndtr(rows), [1]), 1),
+    Sampling("start states", "RAND-1", "cartpole_reset", (), 16000,
+             COMPONENTS, lambda a: a["state"], start_measures),
+    Sampling("episodes", "RAND-2", "corridor_rollout", (LEANING_LEFT, CAP), 12000,
+             FOUR[:2], lambda a: (len(a["actions"]), *a["actions"][:1]), length_measures),
+    Sampling("perturbations", "RAND-2", "annealed_search", (4, 400, 2, 0.5, ALL_REJECTED), 40,
+             FOUR, lambda a: a["candidates"][4:], perturbation_measures, size=4 * 400),
+    Sampling("pairs of normal values", "RAND-2", "standard_normal", (), 12000,
+             FOUR[:2], lambda a: (a["z"],), normal_measures, size=1),
     learned((4, 2**-6, 0, 0.25, 24)),
     learned((4, 2**-5, 0.25, 0.75, 12)),
-    Sampling("runs", "RAND-3", "evaluate_policy", ((0.5, 0, 0, -0.25), 2), 1000, ("the score",),
-             lambda a: (a["score"],)),
-    scripted("annealed_search", (1, 5, 2, 0.5, SCRIPT), "best_theta", "best_score", "alpha"),
+    Sampling(RUNS, "RAND-3", "evaluate_policy", ((0.5, 0, 0, -0.25), 2), 1000,
+             ("the score",), lambda a: (a["score"],)),
+    scripted("annealed_search", (1, 5, 2, 0.5, SCRIPT), *SEARCH_FIELDS),
     searched("simulated_annealing", (5, 1, 2, 0.25), 500),
-    scripted("metropolis_search", (1, 5, 2, 0.5, 4, 0.75, SCRIPT), "best_theta", "best_score", "alpha"),
+    scripted("metropolis_search", (1, 5, 2, 0.5, 4, 0.75, SCRIPT), *SEARCH_FIELDS),
     searched("metropolis_annealing", (3, 1, 2, 0.5, 16, 0.5), 250),
     scripted("cross_entropy_search", (1, 2, 3, 2, 2, 1, 2, SCRIPT), "mean", "deviation"),
     searched("cross_entropy_method", (1, 3, 1, 2, 1, 2), 250),
-    Sampling("runs", "RAND-3", "reinforce_cartpole", (2, 2**-5, 0.25, 0.875), 250,
-             ("the total reward", "theta[6]", "theta[7]"), lambda a: (sum(a["totals"]), *a["theta"][6:])),
+    Sampling(RUNS, "RAND-3", "reinforce_cartpole", (2, 2**-5, 0.25, 0.875), 250,
+             ("the total reward", "theta[6]", "theta[7]"),
+             lambda a: (sum(a["totals"]), *a["theta"][6:])),
 )
 # fmt: on
 

@@ -122,6 +122,9 @@ def uniform_rows(names: Sequence[str], rows: Array, lags: Sequence[int]) -> Iter
     n, columns = len(rows), dict(zip(names, rows.T, strict=True))
     yield share("values out of range", ~(np.abs(rows - 0.5) <= 0.5 + 1e-6), 0)
     yield from spread("all values", rows, 0.0008)
+    for outer in (0.005, 0.03, 0.5):
+        beyond = np.abs(rows - 0.5) > (1 - outer) / 2
+        yield share(f"all values in the outer {outer:.1%} of the range", beyond, outer)
     for k in range(16):
         yield share(f"all values in sixteenth {k + 1} of the range", rows * 16 // 1 == k, 1 / 16)
     yield share("rows that repeat an earlier row", repeats(rows), n / FEWEST_STATES, at_most=True)

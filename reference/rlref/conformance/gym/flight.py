@@ -100,7 +100,7 @@ class Pilot:
     def share_out(
         self, wanted: Iterable[Mission], idle: Mission, longest: int = 2 * OVERTIME
     ) -> None:
-        queue = deque(wanted)
+        queue: deque[Mission] = deque(wanted)
         rounds = len(queue) // len(self.lanes) + 2
         self.fly([queue] * len(self.lanes), idle, rounds * longest + OVERTIME)
 
@@ -134,7 +134,7 @@ class Pilot:
 
     def try_the_time_limit(self) -> None:
         # Every lane runs to the limit after a fall and after a time-out, out of step with the rest.
-        episodes = [missions.balance] * 2
+        episodes: list[Mission] = [missions.balance] * 2
         queues = [deque([missions.topple] * (1 + i % 5) + episodes) for i in range(len(self.lanes))]
         self.fly(queues, missions.topple, 4 * OVERTIME)
 

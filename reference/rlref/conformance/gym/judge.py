@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,9 @@ from rlref.conformance.clauses import clauses
 from rlref.conformance.faults.fault import Fault
 from rlref.conformance.gym.flight import Flight
 from rlref.conformance.gym.recorder import AUTORESET, RESET, STEP
-from rlref.conformance.gym.replay import could_be_a_start, replay
+from rlref.conformance.gym.replay import could_be_a_start, remembers, replay
 from rlref.conformance.operations.cartpole import COMPONENTS, FLOAT32_BAND
-from rlref.conformance.operations.margins import step_tolerances
+from rlref.conformance.operations.margins import leeway, step_tolerances
 from rlref.conformance.operations.precision import FLOAT32
 from rlref.conformance.result import Example
 from rlref.conformance.trial import Steps, Trial
@@ -25,8 +26,7 @@ OPERATION = "gym"
 SHOWN = (*COMPONENTS, "reward", "terminated", "truncated")
 POSITIONS, VELOCITIES, REWARD, TERMINATED, TRUNCATED = [0, 2], [1, 3], [4], [5], [6]
 STATE, OUTCOME = [0, 1, 2, 3], [4, 5, 6]
-# Enough rows to tell one suspect from another, beyond those that failed.
-REPLAYED, BATCH = 40_000, 500
+BATCH = 200
 FLAG_COLUMNS = np.arange(len(SHOWN)) >= len(STATE)
 
 
@@ -40,8 +40,13 @@ class Log:
     tolerances: Array
     near_a_limit: Any
 
+    @cached_property
     def wrong(self) -> Any:
         return ~(np.abs(self.shown - self.expected) <= self.tolerances)
+
+    @cached_property
+    def leeway(self) -> Any:
+        return leeway(self.tolerances, np.nan_to_num(self.shown - self.expected), FLOAT32)
 
 
 def read_log(flight: Flight) -> Log:
@@ -58,7 +63,7 @@ def read_log(flight: Flight) -> Log:
     tolerances = np.column_stack([*step_tolerances(before, sin, cos, FLOAT32), *flags])
     starts = rows["kind"] != STEP
     expected[starts], tolerances[starts] = 0, [START_RANGE * (1 + FLOAT32.eps)] * 4 + [0] * 3
-    near = np.not_equal(*(has_failed(after * (1 + way * 3 * FLOAT32_BAND)) for way in (-1, 1)))
+    near = has_failed(after * (1 - 3 * FLOAT32_BAND)) != has_failed(after * (1 + 3 * FLOAT32_BAND))
     return Log(flight, shown, expected, tolerances, near)
 
 
@@ -69,7 +74,7 @@ class FlightTrial(Trial):
 
     def example(self) -> Example:
         log, rows = self.log, self.log.flight.rows
-        i, column = np.argwhere(self.judged & log.wrong())[0]
+        i, column = np.argwhere(self.judged & log.wrong)[0]
         row, inputs = rows[i], {}
         if row["kind"] == STEP:
             inputs["state"] = " ".join(map(float32_text, row["before"]))
@@ -84,7 +89,7 @@ class FlightTrial(Trial):
         if row["kind"] == STEP and column >= len(STATE):
             inputs["new state"] = " ".join(map(float32_text, row["after"]))
         values = (float32_text(table[i, column]) for table in (log.expected, log.shown))
-        return Example(inputs, SHOWN[column], *values, f"{log.tolerances[i, column]:.2g}")  # type: ignore[arg-type, call-arg]
+        return Example(inputs, SHOWN[column], *values, f"{log.tolerances[i, column]:.2g}")  # type: ignore[call-arg]
 
     def suspects(self) -> frozenset[str]:
         if self.clause == "CART-6":
@@ -92,24 +97,31 @@ class FlightTrial(Trial):
         return frozenset(name for name in clauses() if name.startswith(("CART", "ENV")))
 
     def reproduced_by(self, fault: Fault) -> bool:
-        log, rows = self.log, self.log.flight.rows
-        wrong = self.judged & log.wrong()
-        end = min(len(rows), wrong.any(axis=1).argmax() + REPLAYED)
-        outcomes = replay(rows[:end], fault)
-        for first in range(0, end, BATCH):
-            part = slice(first, min(first + BATCH, end))
+        everything = np.arange(len(self.judged))
+        if remembers(fault):
+            return self.agrees(fault, everything)
+        # Rows stand alone for this fault, so the wrong ones can clear it at once.
+        wrong = (self.judged & self.log.wrong).any(axis=1)
+        judged = everything[self.judged.any(axis=1)]
+        return self.agrees(fault, everything[wrong][:BATCH]) and self.agrees(fault, judged)
+
+    def agrees(self, fault: Fault, indices: Any) -> bool:
+        log, outcomes = self.log, replay(self.log.flight.rows, indices, fault)
+        for first in range(0, len(indices), BATCH):
+            part = indices[first : first + BATCH]
             model = np.array([(*o[0], *o[1:]) for o in itertools.islice(outcomes, BATCH)])
-            gaps = np.abs(model - log.shown[part])
-            agree = (gaps <= log.tolerances[part]) | (np.isnan(model) & np.isnan(log.shown[part]))
+            shown = log.shown[part]
+            agree = np.abs(model - shown) <= log.leeway[part]
+            agree |= np.isnan(model) & np.isnan(shown)
             # The model starts from a rounded state, so right at a limit it may fall either way.
-            excused = np.outer(log.near_a_limit[part] & ~wrong[part].any(axis=1), FLAG_COLUMNS)
+            excused = np.outer(log.near_a_limit[part] & ~log.wrong[part].any(axis=1), FLAG_COLUMNS)
             if (self.judged[part] & ~agree & ~excused).any():
                 return False
         return True
 
     def steps(self) -> Steps | None:
         chosen = self.judged.any(axis=1) & (self.log.flight.rows["kind"] == STEP)
-        rows, tolerances = self.log.flight.rows[chosen], self.log.tolerances[chosen][:, STATE]
+        rows, tolerances = self.log.flight.rows[chosen], self.log.leeway[chosen][:, STATE]
         before, after = rows["before"].T, rows["after"].T
         return Steps(before, rows["action"], after, tolerances.T, rows["terminated"] != 0)
 
@@ -120,7 +132,7 @@ def float32_text(value: float) -> str:
 
 def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     """Which rows and columns each clause answers for."""
-    rows, wrong = log.flight.rows, log.wrong()
+    rows, wrong = log.flight.rows, log.wrong
     stepped, ending = rows["kind"] == STEP, (rows["terminated"] != 0) | (rows["truncated"] != 0)
     moved_wrongly = stepped & wrong[:, STATE].any(axis=1)
     hidden = ending & moved_wrongly & could_be_a_start(rows["after"])
@@ -171,7 +183,7 @@ def follows_an_interruption(rows: Any) -> Any:
 def step_trials(flight: Flight) -> Iterator[Trial]:
     with np.errstate(all="ignore"):
         log = read_log(flight)
-        wrong, judged = log.wrong(), dict[str, Any]()
+        wrong, judged = log.wrong, dict[str, Any]()
         for clause, rows, columns in attribute(log):
             judged.setdefault(clause, np.zeros_like(wrong))[np.ix_(rows, columns)] = True
     for clause, cells in sorted(judged.items()):

@@ -1,4 +1,4 @@
-"""A flight played again by a faulty reference, which is put in the port's place before each step."""
+"""A flight played again by a faulty reference, put in the port's place before each step."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,30 +7,39 @@ import numpy as np
 
 from rlref.conformance.faults.fault import Copy, Fault
 from rlref.conformance.faults.lanes import Outcome
-from rlref.conformance.gym.recorder import AUTORESET, STEP
+from rlref.conformance.gym.recorder import AUTORESET, STEP, WATCHED_LANES
 from rlref.core.arguments import Array
 from rlref.core.cartpole import START_RANGE
 
 LOST: Outcome = ((np.nan,) * 4, np.nan, False, False)
-COLUMNS = ("lane", "kind", "action", "before", "after")
+COLUMNS = ("lane", "kind", "action", "elapsed", "before", "after")
 
 
 def could_be_a_start(observations: Any) -> Any:
     return np.abs(observations).max(axis=-1) <= START_RANGE * (1 + 1e-6)
 
 
-def replay(rows: Any, fault: Fault) -> Iterator[Outcome]:
-    """What the fault would have shown in each row."""
-    copy = Copy(fault.edits)
-    lanes = copy["lanes"].Lanes(int(rows["lane"].max()) + 1, copy["generator"].Generator(0))
+def remembers(fault: Fault) -> bool:
+    """Whether what the fault shows in one row may depend on the rows before."""
+    return any(module == "lanes" for module, _, _ in fault.edits)
+
+
+def replay(rows: Any, indices: Any, fault: Fault) -> Iterator[Outcome]:
+    """What the fault would have shown in each of these rows."""
+    copy, counts_rightly = Copy(fault.edits), not remembers(fault)
+    n_lanes = int(rows["lane"][:WATCHED_LANES].max()) + 1
+    lanes = copy["lanes"].Lanes(n_lanes, copy["generator"].Generator(0))
     # A fault that shows a start out of turn cannot know the port's, so it is lent the port's.
+    after = LOST[0]
     lanes.next_start = lambda: tuple(after) if could_be_a_start(after) else LOST[0]
-    for first in range(0, len(rows), 2000):  # most suspects are cleared within a few rows
-        part = rows[first : first + 2000]
+    for first in range(0, len(indices), 200):  # most suspects are cleared within a few rows
+        part = rows[indices[first : first + 200]]
         columns = (part[name].tolist() for name in COLUMNS)
-        for number, kind, action, before, after in zip(*columns, strict=True):  # noqa: B007
+        for number, kind, action, elapsed, before, after in zip(*columns, strict=True):  # noqa: B007
             lane = int(number)
             lanes.envs[lane].state = tuple(before)
+            if counts_rightly:
+                lanes.envs[lane].elapsed = int(elapsed)
             try:
                 if kind != STEP:
                     yield lanes.restart(lane, kind == AUTORESET)
@@ -42,7 +51,7 @@ def replay(rows: Any, fault: Fault) -> Iterator[Outcome]:
 
 def replayed_starts(rows: Any, fault: Fault) -> Array:
     """The rows' observations, with each start redrawn by the fault."""
-    starts = rows["kind"] != STEP
+    starts = np.flatnonzero(rows["kind"] != STEP)
     redrawn: Array = rows["after"].copy()
-    redrawn[starts] = [outcome[0] for outcome in replay(rows[starts], fault)]
+    redrawn[starts] = [outcome[0] for outcome in replay(rows, starts, fault)]
     return redrawn

@@ -95,13 +95,13 @@ def coverage(flight: Flight) -> Iterator[str]:
     rows = flight.rows
     steps = rows["before"][rows["kind"] == STEP]
     x_speed, theta_speed = np.nan_to_num(np.abs(steps[:, 1::2])).max(axis=0)
-    yield f"{len(steps):,} steps, out to |x_dot| = {x_speed:.3g} and |theta_dot| = {theta_speed:.3g}"
+    yield f"{len(steps):,} steps, out to speeds of {x_speed:.3g} (cart) and {theta_speed:.3g} (pole)"
     x_gap, theta_gap = (
         LIMIT[i] * max(nearest_landing(rows, i, *each) for each in itertools.product(SIDES, SIDES))
         for i in (X, THETA)
     )
-    yield f"each limit was reached from both sides, within {x_gap:.1g} (x) and {theta_gap:.1g} (theta)"
+    yield f"each limit met from both sides, within {x_gap:.1g} (cart) and {theta_gap:.1g} (pole)"
     falls = sum(fell(rows, *fall) for fall in FALLS)
-    yield f"{falls} of {len(FALLS)} planned falls came off: on steps 499 and 500, and in the corners"
+    yield f"{falls} of {len(FALLS)} planned falls: on steps 499 and 500, and past two limits"
     if (watched := int(rows["lane"].max()) + 1) < flight.num_envs:
         yield f"{watched} of the {flight.num_envs} lanes were watched, spread from first to last"

@@ -1,7 +1,7 @@
 """Operations of the annealed search and the Metropolis search."""
 
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, ClassVar
 
 from rlref.conformance.operations.fields import Values
 from rlref.conformance.operations.operation import Probes, Record, Rule, Rules, TooClose
@@ -57,7 +57,7 @@ class AnnealedSearch(ScriptedSearch):
     name = "annealed_search"
     takes = "n_params:integer n_iter:integer alpha decay scores[]"
     gives = "candidates[] best_theta[] best_score alpha"
-    clauses: tuple[str, ...] = ("ANN-1", "ANN-2", "ANN-3", "ANN-4", "ANN-5")
+    clauses: ClassVar[tuple[str, ...]] = ("ANN-1", "ANN-2", "ANN-3", "ANN-4", "ANN-5")
     sweep = 100
 
     def n_scores(self, arguments: Values) -> int:

@@ -3,11 +3,10 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from rlref.conformance.operations.fields import Values
 from rlref.conformance.operations.margins import (
-    STEADY,
     clear_action,
     require_clear_episodes,
     require_clear_of_limits,
@@ -35,6 +34,9 @@ COMPONENT_CLAUSES = ("CART-1", "CART-2", "CART-1", "CART-2")
 LIMITS = ((0, X_LIMIT), (2, THETA_LIMIT))
 # How near a limit, as a share of it, a float32 port may go either way (CART-3).
 FLOAT32_BAND = 1.5 * FLOAT32.eps
+# From the starts that these draws give, this policy holds the pole for 500 steps however a port
+# rounds. It leaves the track near step 1,100, so a port with no time limit answers too.
+DRIFTING, DRIFTING_DRAWS = (-0.25, 1.5, 6.0, 2.0), (0.125,) * 4 + (0.875,) * 4
 
 
 def placed(index: int, position: float, velocity: float = 0.0) -> tuple[float, ...]:
@@ -79,7 +81,7 @@ class CartpoleStep(Operation):
     name = "cartpole_step"
     takes = "state[4] action:integer"
     gives = "x x_dot theta theta_dot reward terminated:integer"
-    clauses: tuple[str, ...] = ("CART-1", "CART-2", "CART-3", "CART-4")
+    clauses: ClassVar[tuple[str, ...]] = ("CART-1", "CART-2", "CART-3", "CART-4")
     sweep = 1500
 
     def probes(self, precision: Precision) -> Probes:
@@ -102,7 +104,7 @@ class CartpoleStep(Operation):
         errors = [(tolerances[i] if state[i + 1] else 0.0) + band * limit for i, limit in LIMITS]
         require_clear_of_limits([getattr(truth, name) for name in COMPONENTS], *errors)
         rules = dict(zip(COMPONENTS, map(Rule, COMPONENT_CLAUSES, tolerances), strict=True))
-        if not has_failed(tuple(s * (1 + band) for s in state)):  # type: ignore[arg-type]
+        if not has_failed(tuple(s * (1 + band) for s in state)):
             rules["reward"] = Rule("CART-4")
         return rules | {"terminated": Rule("CART-3")}
 
@@ -213,7 +215,7 @@ class EvaluatePolicy(Operation):
 
     def probes(self, precision: Precision) -> Probes:
         yield from [(REST, 1, tape()), (REST, 10, tape()), ((0, 0, 1, 0), 2, tape())]
-        yield from ((theta, n, tape()) for theta, n in zip(STEADY, (1, 3), strict=True))
+        yield from ((DRIFTING, n, itertools.cycle(DRIFTING_DRAWS)) for n in (1, 3))
         yield REST, 60, tape()  # more than 500 steps in all
         yield from (((0, -0.5, 3, 1), 1, tape(*[u] * 4)) for u in (0.1, 0.9))  # off the track
 
@@ -231,6 +233,6 @@ class EvaluatePolicy(Operation):
         return {"env_name": "CartPole-v1"} | super().arguments(given)
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        if given.theta not in [tuple(map(precision.round, theta)) for theta in STEADY]:
+        if (given.theta, given.draws[:4]) != (DRIFTING, DRIFTING_DRAWS[:4]):
             require_clear_episodes(given.theta, 0.0, given.n_episodes, Tape(given.draws), precision)
         return {"score": Rule("POL-2", 4 * precision.eps * truth.score), "used": Rule("POL-2")}

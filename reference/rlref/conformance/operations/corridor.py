@@ -1,7 +1,6 @@
 """Operations on the corridor, its value and the softmax policy."""
 
 import itertools
-
 from typing import Any
 
 from rlref.conformance.operations.margins import softmax_tolerance

@@ -14,8 +14,6 @@ from rlref.core.randomness import Draws
 from rlref.core.reinforce import discounted_returns, reinforce_step
 from rlref.core.softmax import softmax_prob_right
 
-# Policies that hold the pole for 500 steps from every start, however a port rounds.
-STEADY = ((0.1, 0.5, 3.0, 1.0), (0.25, 0.75, 4.0, 1.5))
 # With the same actions, a difference between two poles grows by a factor of 1.079 a step.
 GROWTH = 1.09
 # Past this, an error bound is no longer a small perturbation, and would let faults through.
@@ -34,6 +32,11 @@ def step_tolerances(state: Any, sin: Any, cos: Any, precision: Precision) -> lis
     # Under these signs every term of both accelerations pulls the same way.
     aligned = cartpole.advance((x, x_dot, theta, theta_dot), 1, abs(sin), -abs(cos))
     return [16 * precision.eps * size for size in aligned]
+
+
+def leeway(tolerance: Any, error: Any, precision: Precision) -> Any:
+    """How far two ports with one fault may differ: the fault's own effect is rounded too."""
+    return tolerance + (tolerance > 0) * 64 * precision.eps * abs(error)
 
 
 def require_clear_of_limits(state: Sequence[float], x_error: float, theta_error: float) -> None:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
+from rlref.conformance.clauses import clauses
 from rlref.conformance.result import Breakage, Check, Finding, Result
 
 WIDTH, INDENT = 100, 14
@@ -72,15 +73,15 @@ def breakage_lines(breakage: Breakage) -> Iterator[str]:
 
 def scope_lines(result: Result) -> Iterator[str]:
     if result.checks:
-        clauses = {check.clause for check in result.checks}
-        judged = f"{counted(len(clauses), 'clause')}, in {counted(len(result.checks), 'check')}"
-        yield row("judged", f"{judged}, at {result.precision} accuracy")
+        judged = f"{len({check.clause for check in result.checks})} of the {len(clauses())} clauses"
+        cases = counted(sum(check.cases for check in result.checks), "comparison")
+        yield row("judged", f"{judged}, in {cases}, at {result.precision} accuracy")
     yield from (row("note", note) for note in result.notes)
     for name in dict.fromkeys(sample.name for sample in result.samples):
         alike = [sample for sample in result.samples if sample.name == name]
         sizes = span([f"{size:,}" for size in sorted(sample.size for sample in alike)])
         gaps = span([f"{gap:.2g}" for gap in sorted(sample.detectable_gap for sample in alike)])
-        yield row("sampled", f"{sizes} {name}: sure to detect a gap of {gaps} in distribution")
+        yield row("sampled", f"{sizes} {name}: detects a gap of {gaps} between CDFs")
     if result.left_out:
         yield row("left out", f"not offered, so not judged: {', '.join(result.left_out)}")
 
@@ -88,7 +89,7 @@ def scope_lines(result: Result) -> Iterator[str]:
 def headline(result: Result) -> str:
     statuses = [finding.status for finding in result.findings]
     kinds = {"fail": "failure", "warn": "warning", "known": "known failure"}
-    remarks = [counted(statuses.count(s), kind) for s, kind in kinds.items() if s in statuses]  # type: ignore[arg-type]
+    remarks = [counted(statuses.count(s), kind) for s, kind in kinds.items() if s in statuses]
     remarks += [counted(len(result.problems), "other problem")] * bool(result.problems)
     remarks += [f"{counted(len(result.left_out), 'operation')} left out"] * bool(result.left_out)
     summary = f" ({', '.join(remarks)})" if remarks else ""
