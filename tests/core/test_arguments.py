@@ -1,5 +1,6 @@
 import math
 import random
+import re
 
 import numpy as np
 import pytest
@@ -106,6 +107,60 @@ def test_a_bad_argument_is_refused_by_name(name):
             assert "must be None" not in str(error.value)
             if isinstance(bad, int | float | str):
                 assert str(error.value).endswith(repr(bad))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: rlref.exact_value(NAN), "p must be a finite number, not nan"),
+        (lambda: rlref.exact_value(2), "p must be from 0 to 1, not 2"),
+        (lambda: rlref.corridor_step(3, 0), "s must be one of (0, 1, 2), not 3"),
+        (
+            lambda: rlref.reinforce_corridor(-1, 0),
+            "n_episodes must be a whole number, 0 or more, not -1",
+        ),
+        (lambda: rlref.reinforce_corridor(1, -1), "alpha_theta must be 0 or more, not -1"),
+        (
+            lambda: rlref.reinforce_corridor(1, 0, 0, 1),
+            "init_p_right must be strictly between 0 and 1, not 1",
+        ),
+        (lambda: rlref.cross_entropy_method(ENV, 4, 1, 3, 4), "n_elite must be at most 3, not 4"),
+        (
+            lambda: rlref.cross_entropy_method(ENV, 4, extra_iterations=0),
+            "extra_iterations must be more than 0, not 0",
+        ),
+        (lambda: rlref.cartpole_observe([0]), "state must be 4 finite numbers, not [0]"),
+        (lambda: rlref.discounted_returns([NAN], 1), "rewards must be finite numbers, not [nan]"),
+        (
+            lambda: rlref.reinforce_update((0, 0), 0, [2], [1], 0),
+            "actions must be a list of (0, 1), not [2]",
+        ),
+        (
+            lambda: rlref.reinforce_cartpole_update([], 0, [], [], [], 0, 0, 0),
+            "theta must be 2 rows of 4 finite numbers, not []",
+        ),
+        (lambda: Tape([1]), "rng must be a tape of draws in [0, 1), not 1.0"),
+        (
+            lambda: rlref.simulated_annealing(ENV, 3),
+            "n_params must be the size of an observation, 4, not 3",
+        ),
+        (
+            lambda: rlref.evaluate_policy(3, REST),
+            "env_name must be the id of a Gymnasium environment, not 3",
+        ),
+        (
+            lambda: rlref.evaluate_policy("Acrobot-v1", REST),
+            "env_name must be an environment with two actions, not 'Acrobot-v1'",
+        ),
+        (
+            lambda: rlref.evaluate_policy("Blackjack-v1", REST),
+            "env_name must be an environment with a vector observation, not 'Blackjack-v1'",
+        ),
+    ],
+)
+def test_an_error_says_what_was_wanted_and_what_came(call, message):
+    with pytest.raises(ValueError, match=f"^{re.escape(message)}$"):
+        call()
 
 
 def test_a_spent_tape_is_refused():

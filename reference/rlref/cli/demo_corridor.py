@@ -63,6 +63,6 @@ def corridor() -> None:
     show("\n3. REINFORCE from p = 0.05: mean return over each range of episodes\n")
     windows = "".join(f"{f'{first + 1}-{last}':>9}" for first, last in WINDOWS)
     show(f"     {'alpha, alpha_w':<16}runs{windows}  median p  collapsed")
-    for name in SETTINGS:
+    for name in RUNS:
         show(learning_row(name))
     show(REMARKS)

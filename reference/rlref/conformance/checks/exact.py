@@ -7,7 +7,7 @@ import numpy as np
 
 from rlref.conformance.checks.cases import Case, first_difference, same_answer, wrong_fields
 from rlref.conformance.checks.generated import generated_cases, shrink
-from rlref.conformance.checks.vectors import stored_vectors
+from rlref.conformance.checks.vectors import PICKED, stored_vectors
 from rlref.conformance.clauses import foundations
 from rlref.conformance.errors import PortBroke
 from rlref.conformance.faults.fault import Fault, faulty_port
@@ -20,8 +20,8 @@ from rlref.conformance.ports.wire import spell, write_request
 from rlref.conformance.result import Example
 from rlref.conformance.trial import Steps, Trial
 
-# A request this short is as readable as shrinking would make it.
-SHORT_ENOUGH = 64
+# A probe this short is as readable as shrinking would make it.
+SHORT_ENOUGH = 100
 Answered = tuple[Case, Answer]
 
 
@@ -48,10 +48,12 @@ class ExactTrial(Trial):
                 failures.append((case, answer))
             return bool(wrong)
 
-        if min(map(self.length, failures)) > SHORT_ENOUGH:
-            shrink(self.subject, self.port.declaration.precision, self.seed, fails)
-        # The probes come first, and among short requests they are the best chosen.
-        case, answer = min(failures, key=lambda each: max(self.length(each), SHORT_ENOUGH))
+        precision = self.port.declaration.precision
+        case, answer = failures[0]  # the probes come first, and are chosen to be telling
+        is_probe = case in stored_vectors(self.subject, precision)[:-PICKED]
+        if not is_probe or self.length(failures[0]) > SHORT_ENOUGH:
+            shrink(self.subject, precision, self.seed, fails)
+            case, answer = min(failures, key=self.length)
         name = self.wrong_here(case, answer)[0]
         return Example(
             {key: spelled(value) for key, value in case.request.items()},

@@ -20,12 +20,12 @@ from rlref.core.cartpole import TIME_LIMIT, advance
 SIDES = (1, -1)
 # Falls past two limits at once, and past each limit on the last step and on the one before.
 FALLS = (
-    *itertools.product(SIDES, SIDES, [300]),
+    *itertools.product(SIDES, SIDES, [None]),
     *itertools.product([0], SIDES, [TIME_LIMIT, TIME_LIMIT - 1]),
     *itertools.product(SIDES, [0], [TIME_LIMIT, TIME_LIMIT - 1]),
 )
 # How near a landing should come to each limit, as a share of it, and how often to try.
-NEAR_ENOUGH, ATTEMPTS = 1e-6, 8
+NEAR_ENOUGH, ATTEMPTS = 1e-6, 12
 # How many starts are sampled after an episode that ended, was cut short, or took no step.
 STARTS = {"ended": 2400, "interrupted": 1200, "idle": 16000}
 
@@ -56,9 +56,10 @@ def nearest_landing(rows: Any, index: int, side: int, way: int) -> float:
     return float(gaps[telling].min(initial=np.inf))
 
 
-def fell(rows: Any, x_side: int, theta_side: int, step: int) -> bool:
+def fell(rows: Any, x_side: int, theta_side: int, step: int | None) -> bool:
     """Whether some episode failed on that step, past just those limits."""
-    after = rows["after"][(rows["kind"] == STEP) & (rows["elapsed"] == step - 1)]
+    on_time = step is None or rows["elapsed"] == step - 1
+    after = rows["after"][(rows["kind"] == STEP) & on_time]
     sides = np.sign(after[:, [X, THETA]]) * (np.abs(after[:, [X, THETA]]) > list(LIMIT.values()))
     return bool((sides == (x_side, theta_side)).all(axis=1).any())
 

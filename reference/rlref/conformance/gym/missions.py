@@ -117,8 +117,8 @@ def land(index: int, side: int, offset: float, width: int) -> Mission:
     return mission
 
 
-def fall(x_side: int, theta_side: int, step: int) -> Mission:
-    """Fail on the given step, by one limit or by two at once."""
+def fall(x_side: int, theta_side: int, step: int | None) -> Mission:
+    """Fail past one limit or past two at once, on the given step or on any."""
     depth = 16
 
     def cost(states: Array, n: int) -> Array:
@@ -126,13 +126,15 @@ def fall(x_side: int, theta_side: int, step: int) -> Mission:
             side * states[i] / LIMIT[i] - 1 if side else 1 - np.abs(states[i]) / LIMIT[i]
             for i, side in ((X, x_side), (THETA, theta_side))
         ]
-        return -np.minimum(*margins) if n == depth else np.full(states.shape[1], np.inf)
+        return -np.minimum(*margins) if n == depth or not step else np.full(states.shape[1], np.inf)
 
     def mission(lane: Lane, rng: Rng) -> Actions:
-        # A pole that falls outwards holds the cart back, and one that falls inwards drives it on.
-        edge = X_LIMIT + rng.uniform(0.02, 0.16) * x_side * theta_side
-        while lane.elapsed < step - depth:
-            place = edge - CRUISING_SPEED * TAU * (step - lane.elapsed)
+        if not step:
+            # A pole that falls outwards holds the cart back, so the cart must start nearer.
+            room = rng.uniform(0.02, 0.12) if x_side == theta_side else rng.uniform(0.2, 0.4)
+            yield from cruise(lane, x_side, X_LIMIT - room)
+        while step and lane.elapsed < step - depth:
+            place = X_LIMIT - CRUISING_SPEED * TAU * (step - lane.elapsed)
             yield hold_at(lane, x_side * max(place, -1), x_side * CRUISING_SPEED * (place > -1))
         yield from plan(lane.seen, cost, upright, depth, 2**depth)
 

@@ -95,7 +95,7 @@ def coverage(flight: Flight) -> Iterator[str]:
     rows = flight.rows
     steps = rows["before"][rows["kind"] == STEP]
     x_speed, theta_speed = np.nan_to_num(np.abs(steps[:, 1::2])).max(axis=0)
-    yield f"{len(steps):,} steps, out to speeds of {x_speed:.3g} (cart) and {theta_speed:.3g} (pole)"
+    yield f"{len(steps):,} steps, at speeds to {x_speed:.3g} (cart) and {theta_speed:.3g} (pole)"
     x_gap, theta_gap = (
         LIMIT[i] * max(nearest_landing(rows, i, *each) for each in itertools.product(SIDES, SIDES))
         for i in (X, THETA)

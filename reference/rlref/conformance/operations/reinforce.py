@@ -44,8 +44,8 @@ def pick_gamma(pick: Picker) -> float:
 
 
 def require_clear_draws(draws: Sequence[float], theta: Sequence[float], p_error: float) -> None:
-    p = softmax_prob_right(theta)
-    if any(abs(u - p) <= p_error for u in draws):
+    p, is_exact = softmax_prob_right(theta), abs(theta[0] - theta[1]) > 800
+    if not is_exact and any(abs(u - p) <= p_error for u in draws):
         raise TooClose
 
 
@@ -84,7 +84,10 @@ class CorridorRollout(Operation):
     random = True
 
     def probes(self, precision: Precision) -> Probes:
-        yield from (((0, 0), 1, tape(u)) for u in (0.25, 0.75, 0.5, 0.5 - precision.eps, 0))
+        near = 32 * precision.eps
+        yield from (((0, 0), 1, tape(u)) for u in (0.25, 0.75, 0.5 + near, 0.5 - near, 0))
+        yield (900, 0), 1, tape(0)  # the one draw that equals π(right) in every port
+        yield (0, 900), 1, tape(1 - precision.eps)
         yield (0, -0.4), 1, tape(0.1)
         yield from (((0, 0), cap, tape(0.1, 0.9, 0.1)) for cap in (2, 3, 1000))
         yield (0, 12), 1000, tape()
@@ -96,8 +99,7 @@ class CorridorRollout(Operation):
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         p_error = softmax_tolerance(given.theta, precision)
-        if any(given.theta):  # θ = 0 gives exactly one half in every port
-            require_clear_draws(given.draws[: len(truth.actions)], given.theta, p_error)
+        require_clear_draws(given.draws[: len(truth.actions)], given.theta, p_error)
         choice = Rule("SOFT-4" if given.max_steps == 1 else "REIN-2")
         return {"actions": choice, "rewards": Rule("REIN-2"), "used": Rule("REIN-2")}
 
@@ -156,7 +158,7 @@ class ReinforceCorridor(Operation):
 
     def probes(self, precision: Precision) -> Probes:
         yield from ((1, 0.1, alpha_w, 0.5, 1000, tape(0.1, 0.9, 0.1)) for alpha_w in (0, 0.5))
-        yield 1, 0.1, 0, 0.5, 3, tape(0.5, 0.5 - precision.eps, 0)
+        yield 2, 250, 0, 0.5, 4, tape(0.25, 0.25, 0.25, 0.25, 0, 0.5, 0)  # π(right) becomes 0
         yield 0, 0.1, 0, 0.5, 1000, tape()
         yield 3, 2**-13, 0, 0.05, 1000, tape()
         yield 3, 0.01, 0.25, 0.3, 4, tape()
@@ -184,8 +186,7 @@ class ReinforceCorridor(Operation):
         for _ in range(given.n_episodes):
             (theta, p_error), first = learner.policy(CONSTANT, 0.0), draws.used
             episode = corridor_rollout(theta, given.max_steps, draws)
-            if first or any(theta):  # only the first θ can be exactly 0 in every port
-                require_clear_draws(given.draws[first : draws.used], theta, p_error)
+            require_clear_draws(given.draws[first : draws.used], theta, p_error)
             steps = [(CONSTANT, 0.0, a, reward) for a, reward in zip(*episode, strict=True)]
             learner.learn(steps, given.alpha_theta, given.alpha_w, 1.0)
             worst = max(worst, learner.policy(CONSTANT, 0.0)[1])
@@ -254,8 +255,7 @@ class ReinforceCartpole(Operation):
 
         def choose(seen: State, doubts: list[float]) -> Action:
             preferences, p_error = learner.policy(seen, math.hypot(*doubts))
-            if learner.theta_error:  # before any update, θ = 0 gives exactly one half
-                require_clear_draws([given.draws[draws.used]], preferences, p_error)
+            require_clear_draws([given.draws[draws.used]], preferences, p_error)
             action = sample_action(softmax_prob_right(preferences), draws)
             steps.append((seen, math.hypot(*doubts), action, 1.0))
             return action

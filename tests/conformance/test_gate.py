@@ -1,0 +1,177 @@
+import json
+import os
+import subprocess
+from types import SimpleNamespace
+
+import gymnasium
+import numpy as np
+import pytest
+
+import rlref
+from rlref.conformance.clauses import clauses
+from rlref.conformance.ports.serve import reference_port
+from tests.fakes import RLREF, fake, partial_port, summary
+from tests.laws import clause
+
+VALUE = "corridor_step exact_value epsilon_greedy_values"
+
+
+@clause("RAND-1", "RAND-2", "RAND-3")
+def test_the_reference_conforms_to_every_clause_that_the_protocol_can_show():
+    result = rlref.assert_conforms([*RLREF, "serve"], strict=True, require="all")
+    assert {check.clause for check in result.checks} == {c for c in clauses() if c[:3] != "ENV"}
+    assert min(check.cases for check in result.checks) > 0
+    assert min(sample.detectable_gap for sample in result.samples) < 0.05
+
+
+def test_a_python_file_is_judged_on_what_it_has_and_may_print(tmp_path):
+    source = "import rlref\nprint('hi')\ndef exact_value(x): print(x); return rlref.exact_value(x)"
+    (tmp_path / "my port.py").write_text(source)
+    result = rlref.assert_conforms(python=tmp_path / "my port.py")
+    assert {check.operation for check in result.checks} == {"exact_value"}
+    assert len(result.left_out) == 24
+
+
+def test_finding_no_function_is_wrong_usage():
+    with pytest.raises(rlref.UsageError, match="none of these functions: corridor_step"):
+        rlref.check(python="json")
+
+
+def test_a_python_ports_own_defaults_are_judged():
+    def reinforce_corridor(n, alpha, alpha_w=None, init_p_right=0.05, rng=None, max_steps=999):
+        return rlref.reinforce_corridor(n, alpha, alpha_w, init_p_right, rng, max_steps)
+
+    assert not rlref.check(python=SimpleNamespace(reinforce_corridor=reinforce_corridor)).conforms
+
+
+def test_the_tape_passes_through_default_rng_and_gymnasium():
+    def cartpole_reset(generator):
+        env = gymnasium.make("CartPole-v1").unwrapped
+        env.np_random = np.random.default_rng(generator)
+        env.reset()
+        return env.state
+
+    result = rlref.assert_conforms(python=SimpleNamespace(cartpole_reset=cartpole_reset))
+    assert [check.clause for check in result.checks] == ["CART-6"]
+
+
+@pytest.mark.parametrize(("top", "found"), [(0.05, []), (0.0495, [("fail", "RAND-1")])])
+def test_a_function_with_no_rng_is_judged_by_its_distribution(top, found):
+    port = SimpleNamespace(cartpole_reset=lambda: np.random.uniform(-0.05, top, 4))
+    assert [each[:2] for each in summary(rlref.check(python=port))] == found
+
+
+def test_a_should_clause_warns_unless_strict():
+    port = partial_port(VALUE, "value-by-linear-solve")
+    lenient, strict = rlref.check(python=port), rlref.check(python=port, strict=True)
+    assert (lenient.exit_status, summary(lenient)[0][:2]) == (0, ("warn", "COR-5"))
+    assert (strict.exit_status, summary(strict)[0][:2]) == (1, ("fail", "COR-5"))
+
+
+@pytest.mark.parametrize(
+    ("only", "checked"),
+    [
+        ("COR-3", {"COR-3"}),
+        ("cor-1, COR-7", {"COR-1", "COR-7"}),
+        (["corridor_step"], {"COR-1", "COR-2"}),
+    ],
+)
+def test_only_selects_by_clause_or_operation(only, checked):
+    assert {c.clause for c in rlref.check(python=reference_port(), only=only).checks} == checked
+
+
+@pytest.mark.parametrize(
+    ("only", "said"), [("CART-2", "selects nothing"), ("exact_vlue", "did you mean exact_value")]
+)
+def test_selecting_nothing_is_wrong_usage(only, said):
+    with pytest.raises(rlref.UsageError, match=said):
+        rlref.check(python=partial_port(VALUE), only=only)
+
+
+@pytest.mark.parametrize(
+    ("required", "status"),
+    [("corridor_step", 0), ("COR-1", 0), ("exact_value", 1), ("COR", 1), ("all", 1)],
+)
+def test_require_makes_an_omission_fail(required, status):
+    assert rlref.check(fake("ok"), require=required).exit_status == status
+
+
+def test_the_assertion_carries_the_report():
+    with pytest.raises(AssertionError, match="FAIL COR-2"):
+        rlref.assert_conforms(python=partial_port(VALUE, "goal-pays-nothing"))
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "problem"),
+    [
+        ("COR-3\n", 0, ""),
+        ("\ufeff# ours\r\n\r\n  cor–3 \t exact_value  # ticket 12\r\n", 0, ""),
+        ("exact_value\nepsilon_greedy_values", 0, ""),
+        ("", 1, ""),
+        ("COR-7", 1, ""),
+        ("COR-3\nCOR-1", 1, ":2: COR-1 is listed as a known failure, but it passes"),
+        ("COR-3\nCART-2", 1, "no such check exists"),
+        ("COR-3\nOLD-9", 1, "no such check exists"),
+    ],
+)
+def test_known_failures_must_be_exactly_the_failures(tmp_path, text, status, problem):
+    (tmp_path / "known").write_bytes(text.encode())
+    port = partial_port(VALUE, "value-without-last-step")
+    result = rlref.check(python=port, known_failures=tmp_path / "known")
+    assert (result.exit_status, len(result.problems)) == (status, bool(problem))
+    assert problem in "".join(result.problems)
+
+
+def test_a_known_failure_does_not_hide_a_new_one_downstream(tmp_path):
+    (tmp_path / "known").write_text("COR-3")
+    port = partial_port(VALUE, "value-without-last-step", "epsilon-not-halved")
+    assert not rlref.check(python=port, known_failures=tmp_path / "known").conforms
+
+
+def test_entries_outside_the_selection_are_left_alone(tmp_path):
+    (tmp_path / "known").write_text("COR-3")
+    assert rlref.check(
+        python=partial_port(VALUE), known_failures=tmp_path / "known", only="COR-1"
+    ).conforms
+
+
+@pytest.mark.parametrize(
+    ("data", "said"),
+    [
+        (b"COR-3 is flaky", ":1: 'is' is neither"),
+        (b"\nCOR-3, COR-4", ":2: put COR-3 and COR-4 on lines of their own"),
+        ("COR-3".encode("utf-16"), "save it as UTF-8"),
+        (b"#" * (2**20 + 1), "1 MiB"),
+    ],
+    ids=["prose", "two", "utf-16", "huge"],
+)
+def test_a_known_failures_file_that_cannot_be_read_says_why(tmp_path, data, said):
+    (tmp_path / "known").write_bytes(data)
+    with pytest.raises(rlref.UsageError, match=said):
+        rlref.check(fake("ok"), known_failures=tmp_path / "known")
+
+
+def test_a_run_is_the_same_in_every_process_leaves_no_files_and_replays(tmp_path):
+    source = "def exact_value(p): return -2 * (2 - p) / (p * (1 - p)) + (0.61 < p < 0.66) if 0 < p < 1 else -1e999"
+    (tmp_path / "port.py").write_text(source)
+    here = rlref.check(python=tmp_path / "port.py", seed=5)
+    options = here.findings[0].replay.split()[1:]
+    quiet = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    there = subprocess.run(
+        [*RLREF, *options, "--json", "-"], capture_output=True, cwd=tmp_path, env=quiet
+    )
+    (finding,) = json.loads(there.stdout)["findings"]
+    assert finding["example"]["request"] == here.findings[0].example.request
+    assert finding["explained"][0]["failed"] == here.findings[0].explained[0].failed
+    assert {path.name for path in tmp_path.iterdir()} <= {"port.py", "__pycache__"}
+
+
+def test_seed_and_effort_search_further():
+    def asked(**options):
+        seen = set()
+        port = SimpleNamespace(exact_value=lambda p: seen.add(p) or rlref.exact_value(p))
+        rlref.check(python=port, **options)
+        return seen
+
+    assert len(asked(seed=1) - asked()) > 100
+    assert len(asked(effort=3)) > 2 * len(asked())

@@ -1,0 +1,35 @@
+"""Correct ports that differ in every permitted way pass on each of 200 seeds."""
+
+import gymnasium
+import pytest
+from gymnasium.vector import AutoresetMode
+
+import rlref
+from rlref.conformance.faults.fault import Copy
+from tests import specimens
+from tests.example_ports import build
+from tests.variants import FLOAT32_STATE, PYTHON_VARIANTS, copy_of
+
+
+@pytest.fixture(scope="session")
+def commands(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ports")
+    return {name: build(name, folder) for name in ("c-fma", "c-float32", "javascript")}
+
+
+def environments():
+    same_step = AutoresetMode.SAME_STEP
+    return {
+        "next-step autoreset": gymnasium.make_vec("CartPole-v1", 4),
+        "same-step autoreset": specimens.VectorEnv(copy_of("other algebraic forms"), same_step, 2),
+        "float32 state, 15-bit draws": specimens.ScalarEnv(Copy(FLOAT32_STATE)),
+    }
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_no_correct_port_fails(seed, commands):
+    ports = {name: {"command": command} for name, command in commands.items()}
+    ports |= {name: {"python": specimens.as_module(copy_of(name))} for name in PYTHON_VARIANTS}
+    ports |= {name: {"gym": env} for name, env in environments().items()}
+    results = {name: rlref.check(**way, seed=seed, strict=True) for name, way in ports.items()}
+    assert {n: r.breakage or r.findings for n, r in results.items() if not r.conforms} == {}
