@@ -1,5 +1,6 @@
 import itertools
 import math
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -168,3 +169,25 @@ def test_long_run_share_of_time_follows_the_boltzmann_distribution():
         time_high += level
     # Hoeffding for a chain whose second eigenvalue is 0.32: a false alarm is under 1e-10.
     assert time_high / n == pytest.approx(math.e / (1 + math.e), abs=0.035)
+
+
+@clause("MET-1")
+def test_a_small_gain_in_the_cold_does_not_overflow():
+    assert metropolis([0, 0.5], temperature=1e-6, rng=0)[1].accepted
+
+
+@clause("MET-4")
+def test_on_an_environment_the_defaults_are_the_searchs(monkeypatch):
+    def steep(theta):
+        return 20 * theta.sum()
+
+    monkeypatch.setattr("rlref.core.metropolis.policy_scorer", lambda *_: nullcontext(steep))
+    for seed in range(20):
+        *_, last = metropolis_search(steep, 1, rng=seed)
+        assert metropolis_annealing("any", 1, rng=seed) == last.best_theta
+
+
+@pytest.mark.parametrize("method", [search, metropolis])
+def test_a_nan_score_is_refused_whenever_it_comes(method):
+    with pytest.raises(ValueError, match=r"^score must"):
+        method([1, math.nan], rng=0)

@@ -7,6 +7,7 @@ import pytest
 
 import rlref
 from rlref import Tape
+from rlref.core.arguments import vector
 
 NAN, ENV, REST = math.nan, "CartPole-v1", (0, 0, 0, 0)
 BAD = {
@@ -190,3 +191,8 @@ def test_float32_and_integer_arguments_are_computed_in_float64():
     state = np.float32([0.1, 0.2, 0.03, 0.4])
     assert rlref.cartpole_step(tuple(state), np.int8(1)) == rlref.cartpole_step(state.tolist(), 1)
     assert rlref.exact_value(np.float32(0.3)) == rlref.exact_value(float(np.float32(0.3)))
+
+
+def test_a_list_that_mixes_in_whole_numbers_is_read_as_floats():
+    assert list(map(type, vector("v", [1, 2.0]))) == [float, float]
+    assert vector("v", [1, 2.0]) == (1, 2)

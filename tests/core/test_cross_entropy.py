@@ -1,4 +1,5 @@
 import math
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from rlref import Tape, cross_entropy_method, cross_entropy_search, evaluate_policy, standard_normal
+from rlref.core import cross_entropy
 from tests.laws import clause, draws, score_scripts, scripted, seeds
 
 # The two draws that give a normal value of exactly 1.
@@ -72,3 +74,18 @@ def test_method_scores_each_candidate_on_one_episode_and_returns_the_mean(seed):
         lambda theta: evaluate_policy("CartPole-v1", theta, 1, rng), 4, *options, rng
     )
     assert cross_entropy_method("CartPole-v1", 4, *options, seed).tolist() == last.mean.tolist()
+
+
+@clause("CEM-2")
+@given(seeds)
+def test_normal_values_fill_one_candidate_after_another(seed):
+    _, first = cross_entropy_search(np.sum, 3, 1, 2, 1, 2.0, 0.0, rng=seed)
+    rng = np.random.default_rng(seed)
+    assert first.candidates.ravel().tolist() == [2 * standard_normal(rng) for _ in range(6)]
+
+
+@clause("CEM-6")
+def test_on_an_environment_the_defaults_are_the_searchs(monkeypatch):
+    monkeypatch.setattr(cross_entropy, "policy_scorer", lambda *_: nullcontext(np.sum))
+    *_, last = cross_entropy_search(np.sum, 1, rng=0)
+    assert cross_entropy_method("any", 1, rng=0) == last.mean

@@ -2,6 +2,7 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers import TransformReward
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -81,7 +82,9 @@ def test_another_environment_keeps_its_own_time_limit():
 
 @pytest.mark.filterwarnings("error")
 def test_corridor_passes_check_env():
-    check_env(gymnasium.make(CORRIDOR_ID).unwrapped)
+    env = gymnasium.make(CORRIDOR_ID).unwrapped
+    check_env(env)
+    assert env.observation_space == gymnasium.spaces.Box(0, 1, (1,))
 
 
 @clause("COR-1")
@@ -96,3 +99,13 @@ def test_corridor_environment_follows_the_step_and_hides_the_state(moves):
         assert (observation.tolist(), *rest) == ([1], reward, done, False, {"state": s})
         if done:
             s = env.reset()[1]["state"]
+
+
+def test_a_nan_reward_is_refused():
+    gymnasium.register(
+        "Nan-v0",
+        lambda: TransformReward(gymnasium.make("CartPole-v1"), lambda _: np.nan),
+        disable_env_checker=True,
+    )
+    with pytest.raises(ValueError, match=r"^the environment's reward must"):
+        evaluate_policy("Nan-v0", (0, 0, 0, 0), 1, 0)

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -79,3 +81,9 @@ def test_an_episode_stops_at_step_500():
 def test_default_rates_are_two_to_the_minus_ten_and_gamma_is_99_hundredths():
     stated = reinforce_cartpole(2, 2**-10, 2**-10, 0.99, 0)
     assert reinforce_cartpole(2, rng=0)[1].tolist() == stated[1].tolist()
+
+
+@clause("PG-3")
+def test_a_run_is_5000_episodes_by_default():
+    always_left = SimpleNamespace(random=lambda: 0.999)
+    assert len(reinforce_cartpole(alpha_theta=0, rng=always_left)[0]) == 5000

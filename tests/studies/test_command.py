@@ -5,6 +5,8 @@ import pytest
 
 from rlref.cli.main import run
 
+pytestmark = pytest.mark.xdist_group("compiled")
+
 
 @pytest.mark.parametrize(
     ("words", "key", "rows"),

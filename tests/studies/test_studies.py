@@ -14,6 +14,7 @@ from rlref.studies.plots import plot
 from rlref.studies.study import run_study
 from tests.laws import STEADY, moderate_probabilities, weights
 
+pytestmark = pytest.mark.xdist_group("compiled")
 seeds, shares, small = st.integers(0, 2**32 - 1), st.floats(0, 1), st.integers(1, 4)
 # The plain reference takes a tenth of a second for each example.
 few = settings(max_examples=settings.default.max_examples // 10)
@@ -141,7 +142,7 @@ def test_compare_spends_no_more_than_each_budget_and_plots_every_method():
     }
     assert spent == dict.fromkeys(
         ["random", "annealing", "metropolis", "reinforce"], [200, 450]
-    ) | {"cem": [200, 400]}  # noqa: RUF024
+    ) | {"cem": [200, 400]}
     assert {line.get_label() for line in plot(comparison).axes[0].lines} == spent.keys()
 
 

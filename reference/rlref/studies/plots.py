@@ -85,6 +85,7 @@ def plot_corridor(studies: dict[str, Study]) -> Figure:
         draw_curve(right, study, f"{name}collapsed {study.rates['collapsed']}")
     right.axhline(optimal_policy()[1], color="black", linestyle=":")
     right.set_yscale("symlog", linthresh=1)
+    right.set_ylim(1.3 * min(study.curves.min() for study in studies.values()), -4)
     right.yaxis.set_major_formatter("{x:g}")
     return figure
 

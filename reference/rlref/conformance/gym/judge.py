@@ -140,14 +140,21 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     yield "ENV-2", rows["kind"] == AUTORESET, OUTCOME
     stepped &= ~hidden
 
+    # A reset() that left an automatic one pending shows as a second start.
+    after_cutting_in = stepped & follows_an_interruption(rows)
+    first_steps = after_cutting_in & (rows["elapsed"] == 0)
+    restarted = first_steps & moved_wrongly & could_be_a_start(rows["after"])
+    yield "ENV-1", restarted, STATE
+    stepped &= ~restarted
+
     # A fault of physics would show when no other lane is resetting, too.
     resets = rows["tick"][rows["kind"] == AUTORESET]
     beside_a_reset = stepped & (np.isin(rows["tick"], resets) | np.isin(rows["tick"] - 1, resets))
     disturbed = moved_wrongly & beside_a_reset
-    if disturbed.sum() < max(20, 3 * (moved_wrongly & ~hidden & ~beside_a_reset).sum()):
-        beside_a_reset &= ~disturbed
-    yield "ENV-3", beside_a_reset, STATE
-    stepped &= ~(beside_a_reset & disturbed)
+    if disturbed.sum() < max(20, 3 * (stepped & moved_wrongly & ~beside_a_reset).sum()):
+        disturbed &= (rows["after"] == rows["before"]).all(axis=1)  # no physics stands still
+    yield "ENV-3", beside_a_reset & (disturbed | ~moved_wrongly), STATE
+    stepped &= ~disturbed
 
     yield "CART-1", stepped, POSITIONS
     yield "CART-2", stepped, VELOCITIES
@@ -159,7 +166,7 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     yield "CART-4", stepped, REWARD
 
     # Likewise a wrong time limit would show in episodes that no reset() cut in before.
-    after_cutting_in = stepped & follows_an_interruption(rows)
+    after_cutting_in &= stepped
     mistimed = stepped & wrong[:, TRUNCATED[0]]
     if (mistimed & ~after_cutting_in).any():
         after_cutting_in &= ~mistimed

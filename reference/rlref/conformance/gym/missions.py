@@ -36,9 +36,9 @@ def hold(lane: Lane, place: float, until: int) -> Actions:
         yield hold_at(lane, place)
 
 
-def cruise(lane: Lane, side: int, until: float) -> Actions:
+def cruise(lane: Lane, side: int, until: float, speed: float = CRUISING_SPEED) -> Actions:
     while lane.elapsed < 400 and side * lane.seen[X] < until:
-        yield hold_at(lane, lane.seen[X], side * CRUISING_SPEED)
+        yield hold_at(lane, lane.seen[X], side * speed)
 
 
 def lean_over(lane: Lane, side: int, angle: float) -> Actions:
@@ -131,8 +131,8 @@ def fall(x_side: int, theta_side: int, step: int | None) -> Mission:
     def mission(lane: Lane, rng: Rng) -> Actions:
         if not step:
             # A pole that falls outwards holds the cart back, so the cart must start nearer.
-            room = rng.uniform(0.02, 0.12) if x_side == theta_side else rng.uniform(0.2, 0.4)
-            yield from cruise(lane, x_side, X_LIMIT - room)
+            room = rng.uniform(0.3, 0.38) if x_side == theta_side else rng.uniform(0.45, 0.6)
+            yield from cruise(lane, x_side, X_LIMIT - room, speed=1.6)
         while step and lane.elapsed < step - depth:
             place = X_LIMIT - CRUISING_SPEED * TAU * (step - lane.elapsed)
             yield hold_at(lane, x_side * max(place, -1), x_side * CRUISING_SPEED * (place > -1))
