@@ -74,10 +74,11 @@ PYTHON_VARIANTS = {
     "other algebraic forms": (OTHER_FORMS, 0),
 }
 FLOAT32_STATE = [
+    ("cartpole", "    force = FORCE", "    sin, cos = np.float32([sin, cos])\n    force = FORCE"),
     (
         "cartpole",
-        "    force = FORCE",
-        "    x, x_dot, theta, theta_dot, sin, cos = np.float32([*state, sin, cos])\n    force = FORCE",
+        "x, x_dot, theta, theta_dot = state",
+        "x, x_dot, theta, theta_dot = np.float32(state)",
     ),
     (
         "cartpole",

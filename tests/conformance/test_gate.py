@@ -152,7 +152,7 @@ def test_a_known_failures_file_that_cannot_be_read_says_why(tmp_path, data, said
 
 
 def test_a_run_is_the_same_in_every_process_leaves_no_files_and_replays(tmp_path):
-    source = "def exact_value(p): return -2 * (2 - p) / (p * (1 - p)) + (0.61 < p < 0.66) if 0 < p < 1 else -1e999"
+    source = "import rlref\ndef exact_value(p): return rlref.exact_value(p) + (0.61 < p < 0.66)"
     (tmp_path / "port.py").write_text(source)
     here = rlref.check(python=tmp_path / "port.py", seed=5)
     options = here.findings[0].replay.split()[1:]

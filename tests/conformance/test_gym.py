@@ -62,7 +62,7 @@ def test_ignoring_the_seed_and_showing_float64_are_warnings():
         def reset(self, seed=None):
             return super().reset()
 
-    env = Unseeded(gymnasium.make("CartPole-v1"), np.float64, None)
+    env = Unseeded(inner := gymnasium.make("CartPole-v1"), lambda _: inner.unwrapped.state, None)
     assert summary(rlref.assert_conforms(gym=env, only="ENV")) == [
         ("warn", "ENV-4"),
         ("warn", "ENV-5"),
@@ -77,7 +77,7 @@ def test_nan_never_passes():
 @pytest.mark.parametrize(
     ("step", "said"),
     [
-        (lambda action: (np.zeros(4), 1.0, False, {}), "not 5 values"),
+        (lambda action: (np.zeros(4), 1.0, False, {}), "not the 5 values"),
         (lambda action: (np.zeros(3), 1.0, False, False, {}), "shape (3,)"),
         (lambda action: (np.zeros(4), None, False, False, {}), "the reward as None"),
         (lambda action: 1 / 0, "crashed: ZeroDivisionError"),

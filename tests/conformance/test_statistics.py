@@ -6,6 +6,7 @@ from scipy import stats
 
 from rlref import theory
 from rlref.conformance.checks import samplings, statistics
+from rlref.conformance.gym.recorder import WATCHED_LANES
 from rlref.conformance.ports.serve import reference_port
 
 LOOSE = 0.1
@@ -66,6 +67,6 @@ def test_one_run_makes_no_more_tests_than_the_budget_is_split_between():
         rows = np.random.default_rng(0).random((50, len(sampling.columns)))
         return 1 + (len(list(sampling.exact(rows))) if sampling.exact else len(sampling.columns))
 
-    from_observations = 3 * (n_tests(samplings.SAMPLINGS[0]) + 4)
+    from_observations = 3 * (n_tests(samplings.SAMPLINGS[0]) + 4) + 4 * WATCHED_LANES
     assert max(sum(map(n_tests, samplings.SAMPLINGS)), from_observations) <= statistics.MOST_TESTS
     assert {each.operation for each in samplings.SAMPLINGS} == reference_port().declaration.own

@@ -15,6 +15,8 @@ VECTOR_ONLY = {
     "reset-freezes-other-lanes",
     "reset-clears-every-step-count",
     "lanes-share-a-start",
+    "lanes-start-in-mirrored-pairs",
+    "one-lane-has-no-left-limit",
 }
 
 

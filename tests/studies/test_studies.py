@@ -140,9 +140,8 @@ def test_compare_spends_no_more_than_each_budget_and_plots_every_method():
         name: [point["episodes"] for point in points]
         for name, points in comparison.summary()["solved"].items()
     }
-    assert spent == dict.fromkeys(
-        ["random", "annealing", "metropolis", "reinforce"], [200, 450]
-    ) | {"cem": [200, 400]}
+    assert spent.keys() == {"random", "annealing", "metropolis", "cem", "reinforce"}
+    assert all(spent[name] == [200, 400 if name == "cem" else 450] for name in spent)
     assert {line.get_label() for line in plot(comparison).axes[0].lines} == spent.keys()
 
 

@@ -1,7 +1,7 @@
 """A child process for a user's Python code, so that a crash or a hang cannot take the gate down.
 
 It says `ready`, `usage REASON` or `broke REASON`, and then either speaks the protocol for a module,
-or flies an environment, saying `flying` now and then and `landed` once the log is saved.
+or flies an environment, saying `flying CALLS` now and then and `landed` once the log is saved.
 """
 
 import os
@@ -44,7 +44,7 @@ def hear(channel: Channel, doing: str, timeout: float) -> str:
     if word == "broke":
         what, _, request = reason.partition("\t")
         channel.fail(what, request or doing)
-    return word
+    return f"{word} {reason}".strip()
 
 
 @contextmanager
@@ -58,8 +58,9 @@ def hosted_flight(name: str, plan: FlightPlan, timeout: float) -> Flight:
         letter = Path(folder, "flight")
         letter.write_bytes(pickle.dumps(plan))
         with hosting(["gym", name, str(letter)], timeout) as channel:
-            while hear(channel, "step() or reset()", timeout) != "landed":
-                pass
+            news = "flying 1"
+            while news != "landed":
+                news = hear(channel, f"step() or reset(), soon after call {news[7:]}", timeout)
         return cast(Flight, pickle.loads(letter.read_bytes()))
 
 
@@ -90,7 +91,7 @@ def main() -> None:
             plan = pickle.loads(letter.read_bytes())
             env = open_env(name, plan.num_envs)
             say("ready")
-            letter.write_bytes(pickle.dumps(fly(env, plan, lambda: say("flying"))))
+            letter.write_bytes(pickle.dumps(fly(env, plan, lambda calls: say(f"flying {calls}"))))
             say("landed")
     except UsageError as error:
         say(f"usage {error}")

@@ -67,6 +67,8 @@ def alike(one: Measure, other: Measure) -> bool:
     """Whether both pass, or both depart from the spec by about as much."""
     if not (one.failed or other.failed):
         return True
+    if max(one.p_value, other.p_value) > 0.1:
+        return False
     middle = (one.actual + other.actual) / 2
     variance = middle * (1 - middle) if one.name.startswith("share") else 0.25
     chance = 6 * np.sqrt(2 * variance / one.n) + 5 / one.n

@@ -43,7 +43,7 @@ class Flight:
     rows: Any
     is_vector: bool
     num_envs: int
-    dtypes: set[str]
+    watched: list[int]  # the index of the lane that each row's `lane` stands for
     seeded_starts: tuple[Sequence[float], Sequence[float]]
 
 
@@ -133,11 +133,13 @@ class Pilot:
                 break
             wanted = []
 
-    def try_the_time_limit(self) -> None:
-        # Every lane runs to the limit after a fall and after a time-out, out of step with the rest.
-        episodes: list[Mission] = [missions.balance] * 2
-        queues = [deque([missions.topple] * (1 + i % 5) + episodes) for i in range(len(self.lanes))]
-        self.fly(queues, missions.topple, 4 * OVERTIME)
+    def try_each_lane(self) -> None:
+        """Every lane crosses all four limits, and times out after a fall and after a time-out."""
+        ends = [make(side) for make in (missions.swing, missions.run_off) for side in SIDES]
+        ends += [missions.balance] * 2
+        # The falls in front put the lanes out of step, so that each sees the others reset.
+        queues = [deque([missions.topple] * (1 + i % 5) + ends) for i in range(len(self.lanes))]
+        self.fly(queues, missions.topple, 6 * OVERTIME)
 
     def try_resets(self, seed: int) -> None:
         recorder = self.recorder
@@ -166,7 +168,9 @@ class Pilot:
             self.recorder.reset()
 
 
-def fly(env: Any, plan: FlightPlan, heartbeat: Callable[[], None] = lambda: None) -> Flight:
+def fly(
+    env: Any, plan: FlightPlan, heartbeat: Callable[[int], None] = lambda calls: None
+) -> Flight:
     first, second, third = (np.random.SeedSequence(plan.seed).generate_state(3) >> 1).tolist()
     with blaming_the_port("the environment would not load"):
         recorder = Recorder(env, heartbeat)
@@ -176,7 +180,7 @@ def fly(env: Any, plan: FlightPlan, heartbeat: Callable[[], None] = lambda: None
             recorder.reset(first)
             pilot.try_the_physics(plan.effort)
             pilot.try_the_limits()
-            pilot.try_the_time_limit()
+            pilot.try_each_lane()
             pilot.try_resets(second)
             if plan.samples_starts:
                 pilot.sample_starts(plan.effort)
@@ -190,4 +194,5 @@ def fly(env: Any, plan: FlightPlan, heartbeat: Callable[[], None] = lambda: None
     finally:
         with suppress(Exception):
             env.close()
-    return Flight(rows, recorder.is_vector, recorder.num_envs, recorder.dtypes, (*starts,))  # type: ignore[arg-type]
+    watched = [lane.index for lane in recorder.lanes]
+    return Flight(rows, recorder.is_vector, recorder.num_envs, watched, (starts[0], starts[1]))

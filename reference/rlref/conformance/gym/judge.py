@@ -85,11 +85,13 @@ class FlightTrial(Trial):
                 "reset()" if row["kind"] == RESET else "the step after an episode ended"
             )
         if log.flight.is_vector:
-            inputs["lane"] = f"{row['lane']:.0f} of those watched"
+            inputs["lane"] = str(log.flight.watched[int(row["lane"])])
         if row["kind"] == STEP and column >= len(STATE):
             inputs["new state"] = " ".join(map(float32_text, row["after"]))
-        values = (float32_text(table[i, column]) for table in (log.expected, log.shown))
-        return Example(inputs, SHOWN[column], *values, f"{log.tolerances[i, column]:.2g}")  # type: ignore[call-arg]
+        expected, shown = (float32_text(table[i, column]) for table in (log.expected, log.shown))
+        if row["kind"] != STEP and column < len(STATE):
+            return Example(inputs, SHOWN[column], f"{-START_RANGE} to {START_RANGE}", shown, "0")
+        return Example(inputs, SHOWN[column], expected, shown, f"{log.tolerances[i, column]:.2g}")
 
     def suspects(self) -> frozenset[str]:
         if self.clause == "CART-6":
@@ -135,7 +137,10 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     rows, wrong = log.flight.rows, log.wrong
     stepped, ending = rows["kind"] == STEP, (rows["terminated"] != 0) | (rows["truncated"] != 0)
     moved_wrongly = stepped & wrong[:, STATE].any(axis=1)
-    hidden = ending & moved_wrongly & could_be_a_start(rows["after"])
+    standing_still = (rows["after"] == rows["before"]).all(axis=1)
+    only_at_ends = not (moved_wrongly & ~ending).any()
+    hidden = could_be_a_start(rows["after"]) & (only_at_ends | (rows["terminated"] != 0))
+    hidden = ending & moved_wrongly & (hidden | (only_at_ends & standing_still))
     yield "ENV-2", stepped & ending & (hidden | ~moved_wrongly), STATE
     yield "ENV-2", rows["kind"] == AUTORESET, OUTCOME
     stepped &= ~hidden
@@ -152,7 +157,7 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     beside_a_reset = stepped & (np.isin(rows["tick"], resets) | np.isin(rows["tick"] - 1, resets))
     disturbed = moved_wrongly & beside_a_reset
     if disturbed.sum() < max(20, 3 * (stepped & moved_wrongly & ~beside_a_reset).sum()):
-        disturbed &= (rows["after"] == rows["before"]).all(axis=1)  # no physics stands still
+        disturbed &= standing_still  # which no physics does
     yield "ENV-3", beside_a_reset & (disturbed | ~moved_wrongly), STATE
     stepped &= ~disturbed
 

@@ -77,6 +77,10 @@ def sprint(side: int) -> Mission:
     return mission
 
 
+def run_off(side: int) -> Mission:
+    return lambda lane, rng: cruise(lane, side, 2 * X_LIMIT)
+
+
 def swing(side: int) -> Mission:
     """Throw the pole from one limit to the other: its top speed."""
 

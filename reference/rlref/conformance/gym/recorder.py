@@ -32,7 +32,7 @@ class Lane:
 
 
 class Recorder:
-    def __init__(self, env: Any, heartbeat: Callable[[], None]) -> None:
+    def __init__(self, env: Any, heartbeat: Callable[[int], None]) -> None:
         self.env, self.heartbeat, self.last_beat = env, heartbeat, 0.0
         self.is_vector = hasattr(env, "num_envs")
         self.num_envs = int(env.num_envs) if self.is_vector else 1
@@ -43,7 +43,7 @@ class Recorder:
         self.lanes = [Lane(round(index)) for index in watched.tolist()]
         mode = getattr(env, "metadata", {}).get("autoreset_mode")
         self.resets_by_hand = self.is_vector and mode in (AutoresetMode.DISABLED, "Disabled")
-        self.numbers, self.tick, self.doing, self.dtypes = array("d"), 0, "", set[str]()
+        self.numbers, self.tick, self.doing = array("d"), 0, ""
 
     def rows(self) -> Any:
         return np.frombuffer(self.numbers, ROW).copy()
@@ -59,10 +59,11 @@ class Recorder:
         self.doing, self.tick = doing, self.tick + 1
         if (now := time.monotonic()) > self.last_beat + 0.05:
             self.last_beat = now
-            self.heartbeat()
+            self.heartbeat(self.tick)
         result = method(*arguments, **options)
         if not isinstance(result, tuple | list) or len(result) != size:
-            raise PortBroke(f"{doing} returned {reprlib.repr(result)}, not {size} values", doing)
+            wanted = f"the {size} values of Gymnasium's interface (the old Gym's had {size - 1})"
+            raise PortBroke(f"{doing} returned {reprlib.repr(result)}, not {wanted}", doing)
         return result
 
     def read(self, what: str, value: Any, shape: tuple[int, ...]) -> Any:
@@ -84,8 +85,6 @@ class Recorder:
         options = {} if seed is None else {"seed": seed}
         observations, _ = self.call("reset()", 2, self.env.reset, **options)
         seen = self.read_lanes("the observation", observations, 4)
-        if self.tick < 100:
-            self.dtypes.add(np.asarray(observations).dtype.name)
         for i, lane in enumerate(self.lanes):
             self.write(i, RESET, 0, seen[lane.index], 0, 0, 0)
 
@@ -100,8 +99,6 @@ class Recorder:
         observations, *rest, info = self.call("step()", 5, self.env.step, pushed)
         seen = self.read_lanes("the observation", observations, 4)
         rewards, terminated, truncated = map(self.read_lanes, OUTCOME, rest)
-        if self.tick < 100:
-            self.dtypes.add(np.asarray(observations).dtype.name)
         # Which autoreset mode is in use shows in what comes back; metadata is often wrong.
         finals = (
             info.get("final_obs", info.get("final_observation")) if type(info) is dict else None

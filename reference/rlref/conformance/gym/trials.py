@@ -9,7 +9,7 @@ import numpy as np
 
 from rlref.conformance.checks.sampled import SampledTrial
 from rlref.conformance.checks.samplings import start_measures
-from rlref.conformance.checks.statistics import Measure, share
+from rlref.conformance.checks.statistics import Measure, independence, share
 from rlref.conformance.faults.fault import Fault
 from rlref.conformance.gym.flight import (
     FALLS,
@@ -27,6 +27,7 @@ from rlref.conformance.operations.cartpole import COMPONENTS
 from rlref.conformance.result import Example
 from rlref.conformance.trial import Trial
 from rlref.core.arguments import Array
+from rlref.core.cartpole import START_RANGE
 
 CLAUSES = (*(f"CART-{n}" for n in range(1, 7)), *(f"ENV-{n}" for n in range(1, 6)), "RAND-1")
 SAMPLE_NAMES = {
@@ -68,7 +69,14 @@ def start_trial(rows: Any, kind: str, effort: int) -> SampledTrial | None:
             share(f"{name} with the sign that it had before the reset", same, 0.5)
             for name, same in zip(COMPONENTS, ((sample > 0) == (last_states > 0)).T, strict=True)
         ]
-        return [*start_measures(sample, (1, max(n_lanes, 2))), *carried]
+        across = range(2, n_lanes if kind == "idle" else 0)  # a reset() lists the lanes in order
+        places = sample / (2 * START_RANGE) + 0.5
+        between_lanes = (
+            measure
+            for gap in across
+            for measure in independence(f"starts {gap} lanes apart", places[gap:], places[:-gap])
+        )
+        return [*start_measures(sample, (1, max(n_lanes, 2))), *carried, *between_lanes]
 
     def redraw(fault: Fault) -> Array:
         return replayed_starts(rows[: indices[-1] + 1], fault)[indices]
@@ -84,9 +92,12 @@ def flight_trials(flight: Flight, effort: int, samples_starts: bool) -> Iterator
     reseeded = Example({"call": "reset(seed=n), twice"}, "the second start", first, second, "0")
     differs = not np.array_equal(*flight.seeded_starts, equal_nan=True)
     yield PlainTrial("ENV-4", OPERATION, 1, int(differs), reseeded)
-    dtypes = ", ".join(sorted(flight.dtypes))
-    widened = Example({"call": "reset() and step()"}, "dtype", "float32", dtypes, "0")
-    yield PlainTrial("ENV-5", OPERATION, 1, int(dtypes != "float32"), widened)
+    seen = flight.rows["after"].ravel()
+    with np.errstate(over="ignore"):
+        extra = seen[(seen != seen.astype(np.float32)) & np.isfinite(seen)].tolist()
+    rounded, shown = (float32_text(extra[0]), repr(extra[0])) if extra else ("", "")
+    widened = Example({"call": "reset() or step()"}, "an observation", rounded, shown, "0")
+    yield PlainTrial("ENV-5", OPERATION, len(seen), len(extra), widened)
     if samples_starts:
         yield from filter(None, (start_trial(flight.rows, kind, effort) for kind in SAMPLE_NAMES))
 
@@ -103,5 +114,7 @@ def coverage(flight: Flight) -> Iterator[str]:
     yield f"each limit met from both sides, within {x_gap:.1g} (cart) and {theta_gap:.1g} (pole)"
     falls = sum(fell(rows, *fall) for fall in FALLS)
     yield f"{falls} of {len(FALLS)} planned falls: on steps 499 and 500, and past two limits"
-    if (watched := int(rows["lane"].max()) + 1) < flight.num_envs:
+    if flight.num_envs > 1:
+        yield "that is over all lanes; each one crossed every limit and ran to the time limit"
+    if (watched := len(flight.watched)) < flight.num_envs:
         yield f"{watched} of the {flight.num_envs} lanes were watched, spread from first to last"

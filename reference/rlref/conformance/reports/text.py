@@ -58,8 +58,8 @@ def finding_lines(finding: Finding) -> Iterator[str]:
     yield row(
         "seen in", ", ".join(f"{names([c])} ({c.failed:,} of {c.cases:,})" for c in explained)
     )
-    if finding.downstream:
-        yield row("may follow", names(finding.downstream))
+    if others := [check for check in finding.downstream if names([check]) not in names(explained)]:
+        yield row("may follow", names(others))
     yield row("replay", finding.replay, wrap=False)
 
 
