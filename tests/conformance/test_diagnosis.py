@@ -1,3 +1,6 @@
+import itertools
+from types import SimpleNamespace
+
 import pytest
 
 import rlref
@@ -33,7 +36,7 @@ def test_a_fault_seen_only_through_a_whole_run_is_filed_under_its_own_clause():
             [("LENGTH = 0.5", "LENGTH = 1"), ("FORCE = 10.0", "FORCE = 30")],
             "force = 30.0 (it should be 10) and half-length = 1.0",
         ),
-        ([("X_LIMIT = 2.4", "X_LIMIT = 2.5")], "a cart limit from 2.4"),
+        ([("X_LIMIT = 2.4", "X_LIMIT = 2.5")], "a cart limit of 2.5 "),
     ],
 )
 def test_an_unlisted_constant_is_fitted(edits, advice):
@@ -50,7 +53,7 @@ def test_no_cause_is_named_that_does_not_reproduce_every_answer():
 def test_undeclared_float32_is_recognised_and_conforms_once_declared():
     rounded = "softmax", "e_right / (e_left + e_right)", "to_float32(e_right / (e_left + e_right))"
     port = partial_port("softmax_prob_right score_function", rounded)
-    assert summary(rlref.check(python=port)) == [("fail", "SOFT-1", "float32-rounding")]
+    assert summary(rlref.check(python=port)) == [("fail", "SOFT-1", "small-errors")]
     port.RLREF_PRECISION = "float32"
     assert rlref.check(python=port).conforms
 
@@ -63,3 +66,9 @@ def test_a_failure_that_only_generated_cases_find_is_shrunk():
     )
     (finding,) = rlref.check(python=partial_port("discounted_returns", odd)).findings
     assert finding.example.request == "discounted_returns 8 1 1 1 1 1 1 1 1 1"
+
+
+def test_state_kept_between_calls_is_pointed_out():
+    calls = itertools.count()
+    port = SimpleNamespace(exact_value=lambda p: rlref.exact_value(p) - next(calls))
+    assert summary(rlref.check(python=port)) == [("fail", "COR-3", "unsteady-answers")]

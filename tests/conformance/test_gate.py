@@ -41,7 +41,8 @@ def test_a_python_ports_own_defaults_are_judged():
     def reinforce_corridor(n, alpha, alpha_w=None, init_p_right=0.05, rng=None, max_steps=999):
         return rlref.reinforce_corridor(n, alpha, alpha_w, init_p_right, rng, max_steps)
 
-    assert not rlref.check(python=SimpleNamespace(reinforce_corridor=reinforce_corridor)).conforms
+    (finding,) = rlref.check(python=SimpleNamespace(reinforce_corridor=reinforce_corridor)).findings
+    assert "the default of max_steps is 999; it must be 1000" in finding.example.actual
 
 
 def test_the_tape_passes_through_default_rng_and_gymnasium():

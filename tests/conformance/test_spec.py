@@ -17,7 +17,7 @@ from rlref.conformance.clauses import CLAUSE_ID, SPEC, clauses
 from rlref.conformance.faults.fault import catalogue
 from rlref.conformance.gym.trials import CLAUSES as GYM_CLAUSES
 from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.operations.cartpole import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.operations.margins import DRIFTING, DRIFTING_DRAWS
 from rlref.conformance.operations.precision import PRECISIONS
 from rlref.conformance.ports.module import ModulePort
 from rlref.conformance.reference import gather
@@ -110,8 +110,11 @@ def test_no_vector_is_so_near_a_decision_that_a_correct_port_fails(name):
 def test_the_drifting_policy_outlasts_the_limit_and_then_falls_under_heavy_rounding(u):
     rng, states = np.random.default_rng(0), np.full((4, 300), -0.05 + 0.1 * u)
     lengths = np.full(300, math.inf)
+    thetas = np.array(DRIFTING)[:, None] + rng.uniform(-2e-4, 2e-4, (4, 300))
     for step in range(1, 1500):
-        states = advance(states, np.dot(DRIFTING, states) > 0, np.sin(states[2]), np.cos(states[2]))
+        states = advance(
+            states, (thetas * states).sum(axis=0) > 0, np.sin(states[2]), np.cos(states[2])
+        )
         states += rng.normal(0, 1e-5, (4, 300))
         lengths[has_failed(states) & (lengths > step)] = step
     assert 900 < lengths.min() <= lengths.max() < 1400

@@ -14,11 +14,6 @@ from rlref.conformance.result import Cause
 from rlref.conformance.trial import Trial
 
 MOST_CAUSES = 3
-ROUNDING = Cause(
-    "float32-rounding",
-    "every error is the size of float32 rounding: declare float32 if the port works in it; if not,"
-    " look for a float32 value, or for numbers printed with fewer than 17 digits",
-)
 
 
 @dataclass
@@ -78,18 +73,18 @@ def diagnose(trials: Sequence[Trial]) -> list[Root]:
             with np.errstate(all="ignore"):
                 faults, explained = best_suspects(trial, waiting, passed)
         if faults:
-            causes = [Cause(fault.name, fault.advice, fault.variant) for fault in faults]
+            sampled = isinstance(trial, SampledTrial)
+            causes = [Cause(fault.name, fault.advice, fault.variant, sampled) for fault in faults]
             roots.append(Root(faults[0].clause, causes, explained))
             if above and is_unexplained_range(above):
                 roots.remove(above)
                 roots[-1].downstream += above.explained + above.downstream
         elif above:
             above.downstream.append(trial)
-        elif trial.within_float32():
-            explained = [other for other in waiting if other.within_float32()]
-            roots.append(Root(trial.clause, [ROUNDING], explained))
+        elif (hint := trial.hint()) and (kin := next((r for r in roots if hint in r.causes), None)):
+            kin.downstream.append(trial)
         else:
-            roots.append(Root(trial.clause, [], [trial]))
+            roots.append(Root(trial.clause, [hint] if hint else [], [trial]))
         waiting = [other for other in waiting[1:] if other not in explained]
     return roots
 

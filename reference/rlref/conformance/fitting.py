@@ -64,7 +64,7 @@ def fitted_constants(steps: Steps) -> Iterator[Fault]:
 
 def as_fault(values: dict[str, float]) -> Fault:
     slips = [
-        f"{CONSTANTS[name]} = {value!r} (it should be {getattr(cartpole, name):.6g})"
+        f"{CONSTANTS[name]} = {value!r} (it should be {getattr(cartpole, name):.16g})"
         for name, value in values.items()
     ]
     edits = tuple(setting(name, repr(value)) for name, value in values.items())
@@ -83,7 +83,8 @@ def fitted_limits(steps: Steps) -> Iterator[Fault]:
             roundings = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
             limit = next((value for value in roundings if low <= value < high), float(low))
             usual = getattr(cartpole, name)
-            advice = f"your steps fit {what} from {low:.9g} to {high:.9g} (it should be {usual!r})"
+            where = f"of {limit!r}" if high - low < 1e-9 else f"from {low:.8g} to {high:.8g}"
+            advice = f"your steps fit {what} {where} (it should be {usual!r})"
             yield Fault("fitted-limit", "CART-3", advice, (setting(name, repr(limit)),))
 
 

@@ -32,11 +32,12 @@ class Check(Struct, frozen=True):
 
 
 class Cause(Struct, frozen=True):
-    """A change to the reference that reproduces the port's answers."""
+    """A change to the reference that reproduces the port's answers, or a hint that they give."""
 
     name: str
     advice: str
     variant: bool = False
+    statistical: bool = False  # it gives a sample like the port's, as others might too
 
 
 class Finding(Struct, frozen=True):

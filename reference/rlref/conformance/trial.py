@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlref.conformance.faults.fault import Fault
-from rlref.conformance.result import Example
+from rlref.conformance.result import Cause, Example
 from rlref.core.arguments import Array
 
 
@@ -45,6 +45,6 @@ class Trial(ABC):
         """The evidence to fit CartPole's constants to, if this trial has any."""
         return None
 
-    def within_float32(self) -> bool:
-        """Whether every failure is small enough to be float32 rounding."""
-        return False
+    def hint(self) -> Cause | None:
+        """What the failures show by themselves, when no fault reproduces them."""
+        return None

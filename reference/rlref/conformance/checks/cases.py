@@ -88,21 +88,23 @@ def picked_cases(
 
 def first_difference(actual: Any, expected: Any, tolerance: float) -> int | None:
     """Where two values part, or -1 for lists of different lengths. NaN differs from everything."""
+    if actual == expected:
+        return None
     if not isinstance(expected, tuple):
-        return None if actual == expected or abs(actual - expected) <= tolerance else 0
+        return None if abs(actual - expected) <= tolerance else 0
     for i, (a, e) in enumerate(zip(actual, expected, strict=False)):
         if not (a == e or abs(a - e) <= tolerance):
             return i
     return None if len(actual) == len(expected) else -1
 
 
-def wrong_fields(case: Case, answer: Answer) -> list[str]:
-    if isinstance(answer, Refusal):
-        return list(case.expected)
+def wrong_fields(case: Case, answer: Answer, clause: str | None = None) -> list[str]:
     return [
         name
-        for name, (_, value, tolerance) in case.expected.items()
-        if first_difference(answer[name], value, tolerance) is not None
+        for name, (judged_by, value, tolerance) in case.expected.items()
+        if clause in (None, judged_by)
+        if isinstance(answer, Refusal)
+        or first_difference(answer[name], value, tolerance) is not None
     ]
 
 

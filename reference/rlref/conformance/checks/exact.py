@@ -1,28 +1,47 @@
 """Trials of a port's answers to the fixed and generated cases."""
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from rlref.conformance.checks.cases import Case, first_difference, same_answer, wrong_fields
+from rlref.conformance.checks.cases import (
+    Case,
+    as_tuple,
+    first_difference,
+    make_case,
+    same_answer,
+    wrong_fields,
+)
 from rlref.conformance.checks.generated import generated_cases, shrink
 from rlref.conformance.checks.vectors import PICKED, stored_vectors
 from rlref.conformance.clauses import foundations
 from rlref.conformance.errors import PortBroke
 from rlref.conformance.faults.fault import Fault, faulty_port
-from rlref.conformance.operations.cartpole import COMPONENTS, CartpoleStep
+from rlref.conformance.operations.cartpole import COMPONENTS, LIMITS, CartpoleStep, placed
 from rlref.conformance.operations.margins import leeway
 from rlref.conformance.operations.operation import Operation
 from rlref.conformance.operations.precision import FLOAT32, FLOAT64
 from rlref.conformance.ports.port import Answer, Port, Refusal
 from rlref.conformance.ports.wire import spell, write_request
-from rlref.conformance.result import Example
+from rlref.conformance.result import Cause, Example
 from rlref.conformance.trial import Steps, Trial
 
 # A probe this short is as readable as shrinking would make it.
 SHORT_ENOUGH = 100
 Answered = tuple[Case, Answer]
+
+UNSTEADY = Cause(
+    "unsteady-answers",
+    "the same request got two different answers: look for state that is kept between calls, or for"
+    " randomness that does not come from the draws",
+)
+SMALL_ERRORS = Cause(
+    "small-errors",
+    "every error is small: look for a float32 value, a rounded constant, a tiny guard such as 1e-8,"
+    " or output with fewer than 17 digits; if the port works in float32, declare that",
+)
 
 
 @dataclass(eq=False)
@@ -34,7 +53,7 @@ class ExactTrial(Trial):
     wrong: list[Answered]
 
     def wrong_here(self, case: Case, answer: Answer) -> list[str]:
-        return [f for f in wrong_fields(case, answer) if case.expected[f].clause == self.clause]
+        return wrong_fields(case, answer, self.clause)
 
     def length(self, answered: Answered) -> int:
         return len(write_request(self.subject, answered[0].request))
@@ -92,15 +111,42 @@ class ExactTrial(Trial):
             np.array([answer["terminated"] == 1 for _, answer in answered], dtype=bool),
         )
 
-    def within_float32(self) -> bool:
-        scale = FLOAT32.eps / FLOAT64.eps
-        return self.port.declaration.precision is FLOAT64 and all(
+    def hint(self) -> Cause | None:
+        case, answer = self.wrong[0]
+        if repr(self.port.ask(self.subject, [case.request])[0]) != repr(answer):
+            return UNSTEADY
+        is_small = self.port.declaration.precision is FLOAT64 and all(
             not isinstance(answer, Refusal)
-            and first_difference(answer[name], value, scale * tolerance) is None
+            and first_difference(answer[name], value, small(value, tolerance)) is None
             for case, answer in self.wrong
             for name, (clause, value, tolerance) in case.expected.items()
             if clause == self.clause
         )
+        return SMALL_ERRORS if is_small else None
+
+    def record(self, case: Case, answer: Answer) -> None:
+        (self.wrong if self.wrong_here(case, answer) else self.right).append((case, answer))
+        self.cases, self.failed = self.cases + 1, len(self.wrong)
+
+
+def small(value: float | tuple[float, ...], tolerance: float) -> float:
+    size = max(map(abs, as_tuple(value)), default=0)
+    return min(tolerance * FLOAT32.eps / FLOAT64.eps, 1e-4 * (1 + size))
+
+
+def close_in_on_the_limits(trial: ExactTrial) -> None:
+    """Bisect for where the port really fails, so that only the true limit can reproduce it."""
+    for (index, limit), side in itertools.product(LIMITS, (1, -1)):
+        low, high = 0.0, 4 * limit
+        for _ in range(56):
+            middle = (low + high) / 2
+            inputs = (placed(index, side * middle), 1, 0)[: len(trial.subject.request)]
+            if not (case := make_case(trial.subject, inputs, trial.port.declaration.precision)):
+                break
+            (answer,) = trial.port.ask(trial.subject, [case.request])
+            trial.record(case, answer)
+            fails = isinstance(answer, Refusal) or answer["terminated"]
+            low, high = (low, middle) if fails else (middle, high)
 
 
 def spelled(value: float | tuple[float, ...]) -> str:
@@ -132,9 +178,8 @@ def exact_trials(port: Port, operation: Operation, seed: int, effort: int) -> It
         for clause in operation.clauses
     }
     for case, answer in zip(cases, answers, strict=True):
-        broken = {case.expected[name].clause for name in wrong_fields(case, answer)}
         for clause in {expectation.clause for expectation in case.expected.values()}:
-            trial = trials[clause]
-            (trial.wrong if clause in broken else trial.right).append((case, answer))
-            trial.cases, trial.failed = trial.cases + 1, len(trial.wrong)
+            trials[clause].record(case, answer)
+    if "CART-3" in trials and trials["CART-3"].failed:
+        close_in_on_the_limits(trials["CART-3"])
     yield from trials.values()

@@ -163,8 +163,11 @@ def sampled_trial(port: Port, index: int, seed: int, effort: int) -> SampledTria
 
     inputs = {name: spelled(v) for name, v in sampling.request().items() if v is not None}
     rows = sampling.draw(port, port_seed, effort)
-    suspects = frozenset({"RAND-1", "RAND-2", "RAND-3"})
+    suspects = {sampling.clause, "RAND-1"} if sampling.exact else {sampling.clause}
     if sampling.operation not in port.declaration.exact:  # else the exact cases tell far more
-        suspects = suspects.union(*map(foundations, OPERATIONS[sampling.operation].clauses))
+        last = OPERATIONS[sampling.operation].clauses[-1]
+        suspects |= {clause for clause in foundations(last) if clause[:3] == last[:3]}
     evidence = sampling.name, inputs, rows, measure, sampling.exact is None
-    return SampledTrial(sampling.clause, sampling.operation, 0, 0, *evidence, redraw, suspects)
+    return SampledTrial(
+        sampling.clause, sampling.operation, 0, 0, *evidence, redraw, frozenset(suspects)
+    )

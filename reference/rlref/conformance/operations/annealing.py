@@ -1,9 +1,10 @@
 """Operations of the annealed search and the Metropolis search."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar
 
 from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.margins import DRIFTING, DRIFTING_DRAWS
 from rlref.conformance.operations.operation import Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
 from rlref.conformance.operations.precision import Precision
@@ -31,11 +32,19 @@ def theta_tolerance(given: Record, coordinates: Iterable[float], precision: Prec
 
 
 def pick_steps(pick: Picker) -> tuple[float, float]:
-    return pick.among(1, pick.real(0.1, 4), pick.power(-4, 3)), pick.among(0.9, pick.real(0.3, 1))
+    return pick.among(1, pick.real(0.1, 4), pick.power(-4, 3)), pick.among(
+        0.9, pick.real(0.3, 1), pick.real(0, 1)
+    )
 
 
 def pick_heat(pick: Picker, hottest: float) -> tuple[float, float]:
     return pick.real(0.5, hottest) * pick.among(1, 1, 1, 0), pick.among(1, pick.real(0.4, 1))
+
+
+def reaching_500(n_episodes: int, *acceptance: float) -> Iterator[float]:
+    """Draws for a search with α = 16 whose first candidate scores 500, and whose next two tie."""
+    starts, noise = DRIFTING_DRAWS[: 4 * n_episodes], [0.5 + weight / 16 for weight in DRIFTING]
+    return tape(*starts, *[*noise, *starts, *acceptance] * 3)
 
 
 def walk(score: Scorer, n_params: int, given: Record, rng: Tape, scale: float) -> list[bool]:
@@ -109,6 +118,8 @@ class MetropolisSearch(AnnealedSearch):
         yield from ((1, 3, 1, 1, 10, 0.5, (9, 9, 4, 0), tape(0.9, 0, 0.9, u)) for u in (0.36, 0.37))
         yield 1, 3, 1, 0.5, 10, 0, (10, 9, 9, 8), tape(0.9, 0.1)
         yield 1, 2, 1, 0.5, 0.5, 1, (0, 1000, 0), tape()
+        yield from ((1, 2, 1, 1, 1, 1, (25, 0, 0), tape(0.9, u)) for u in (1e-11, 2e-11))
+        yield 1, 60, 1, 1, 1, 0.5, tuple(-(2.0**-k) * (k % 3) for k in range(61)), tape()
         yield 1, 80, 1, 0.9, 10, 0.95, tuple(k * 7 % 11 for k in range(81)), tape()
         yield (
             1,
@@ -154,6 +165,8 @@ class SimulatedAnnealing(CartpoleSearch):
     def probes(self, precision: Precision) -> Probes:
         yield from [(0, 1, 1, 0.9, tape()), (2, 10, 1, 0.9, tape()), (80, 1, 0, 0.9, tape())]
         yield from ((6, 1, 2, 0.5, tape(seed=seed)) for seed in range(1, 6))
+        yield from ((4, 1, 2, 0, tape(seed=seed)) for seed in range(3))
+        yield 3, 2, 16, 0.5, reaching_500(2)
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         return pick.integer(1, 9), pick.among(1, 1, 2, 3), *pick_steps(pick), pick.draws()
@@ -178,6 +191,8 @@ class MetropolisAnnealing(SimulatedAnnealing):
     def probes(self, precision: Precision) -> Probes:
         yield from [(2, 10, 1, 0.9, 10, 0.95, tape()), (4, 1, 1, 0.9, 0, 1, tape())]
         yield from ((6, 1, 2, 0.5, 30, 0.5, tape(seed=seed)) for seed in range(1, 6))
+        yield from ((4, 1, 2, 0, 30, 0, tape(seed=seed)) for seed in range(3))
+        yield 3, 1, 16, 0.5, 10, 0.5, reaching_500(1, 0.5)
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         *search, draws = super().pick(pick)

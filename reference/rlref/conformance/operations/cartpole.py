@@ -7,6 +7,8 @@ from typing import Any, ClassVar
 
 from rlref.conformance.operations.fields import Values
 from rlref.conformance.operations.margins import (
+    DRIFTING,
+    DRIFTING_DRAWS,
     clear_action,
     require_clear_episodes,
     require_clear_of_limits,
@@ -34,9 +36,8 @@ COMPONENT_CLAUSES = ("CART-1", "CART-2", "CART-1", "CART-2")
 LIMITS = ((0, X_LIMIT), (2, THETA_LIMIT))
 # How near a limit, as a share of it, a float32 port may go either way (CART-3).
 FLOAT32_BAND = 1.5 * FLOAT32.eps
-# From the starts that these draws give, this policy holds the pole for 500 steps however a port
-# rounds. It leaves the track near step 1,100, so a port with no time limit answers too.
-DRIFTING, DRIFTING_DRAWS = (-0.25, 1.5, 6.0, 2.0), (0.125,) * 4 + (0.875,) * 4
+# Policies that hold the pole while they run off the track, in under 200 steps.
+RUNAWAYS = (0, -0.25, 2, 2), (-1, 0, 12, 2), (0, -1, 12, 1)
 
 
 def placed(index: int, position: float, velocity: float = 0.0) -> tuple[float, ...]:
@@ -217,7 +218,8 @@ class EvaluatePolicy(Operation):
         yield from [(REST, 1, tape()), (REST, 10, tape()), ((0, 0, 1, 0), 2, tape())]
         yield from ((DRIFTING, n, itertools.cycle(DRIFTING_DRAWS)) for n in (1, 3))
         yield REST, 60, tape()  # more than 500 steps in all
-        yield from (((0, -0.5, 3, 1), 1, tape(*[u] * 4)) for u in (0.1, 0.9))  # off the track
+        for theta, u in itertools.product(RUNAWAYS, (0.125, 0.875)):
+            yield theta, 1, tape(*[u] * 4)
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         theta, draws = pick.reals(4, pick.among(1, 1, 1000)), pick.draws()
@@ -227,12 +229,15 @@ class EvaluatePolicy(Operation):
             seen = cartpole_observe(cartpole_reset(Tape(first)))
             gap = pick.among(1e-11, -1e-11)
             return nearly_orthogonal(theta, seen, gap), 1, itertools.chain(first, draws)
+        if pick.one_in(3):
+            theta = tuple(
+                round(weight * pick.real(0.5, 1.5), 4) for weight in pick.among(*RUNAWAYS)
+            )
         return theta, pick.integer(1, 4), draws
 
     def arguments(self, given: Values) -> Values:
         return {"env_name": "CartPole-v1"} | super().arguments(given)
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        if (given.theta, given.draws[:4]) != (DRIFTING, DRIFTING_DRAWS[:4]):
-            require_clear_episodes(given.theta, 0.0, given.n_episodes, Tape(given.draws), precision)
+        require_clear_episodes(given.theta, 0.0, given.n_episodes, Tape(given.draws), precision)
         return {"score": Rule("POL-2", 4 * precision.eps * truth.score), "used": Rule("POL-2")}

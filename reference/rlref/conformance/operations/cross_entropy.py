@@ -2,12 +2,13 @@
 
 import itertools
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from rlref.conformance.operations.fields import Values
-from rlref.conformance.operations.margins import LOOSEST
+from rlref.conformance.operations.margins import DRIFTING, DRIFTING_DRAWS, LOOSEST
 from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
 from rlref.conformance.operations.precision import Precision
@@ -28,6 +29,12 @@ def pick_gaussian(pick: Picker, largest: int) -> tuple[Any, ...]:
     population = pick.integer(1, largest)
     extra = pick.real(0.1, 2) * pick.among(0, 1, 1), pick.among(2, 25, pick.real(0.5, 5))
     return population, pick.integer(1, population), pick.among(1, pick.real(0.1, 4)), *extra
+
+
+def normal_draws(values: Sequence[float], scale: float) -> list[float]:
+    """Draws whose normal values are these times `scale`, rounded alike by any maths library."""
+    pairs = ((round(-math.expm1(-((scale * z) ** 2) / 2), 10), 0.5 * (z < 0)) for z in values)
+    return [draw for pair in pairs for draw in pair]
 
 
 def root_error(square_error: float, root: float) -> float:
@@ -71,7 +78,7 @@ class StandardNormal(Operation):
 
     def probes(self, precision: Precision) -> Probes:
         pairs = (0.75, 0), (0.75, 0.5), (0.25, 0.125), (0, 0.3), (2**-20, 0), (1 - 2**-23, 0.5)
-        return [(tape(*pair),) for pair in pairs]
+        return [(tape(*pair),) for pair in (*pairs, (1 - precision.eps / 2, 0))]
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         return (pick.draws(),)
@@ -137,6 +144,11 @@ class CrossEntropyMethod(CartpoleSearch):
     def probes(self, precision: Precision) -> Probes:
         yield 0, 3, 2, 1, 0.5, 25, tape()
         yield from ((1 + seed % 2, 4, 2, 1, 0.5, 25, tape(seed=seed)) for seed in range(8))
+        yield from ((1, 3, 2, d, extra, 25, tape(seed=1)) for d, extra in ((0, 2), (2, 0)))
+        yield 50, 1, 1, 0, 0, 25, tape()
+        # Both candidates of both iterations score 500; one normal value is 4.5.
+        first = *normal_draws(DRIFTING, 0.75), *normal_draws(DRIFTING, 0.5), *DRIFTING_DRAWS
+        yield 2, 2, 2, 1, 0, 25, tape(*first, *normal_draws([-1, 1, 1, 1], 1) * 2, *DRIFTING_DRAWS)
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         return pick.integer(1, 3), *pick_gaussian(pick, 5), pick.draws()

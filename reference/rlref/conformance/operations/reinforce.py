@@ -9,16 +9,19 @@ import numpy as np
 
 from rlref.conformance.operations.fields import Values
 from rlref.conformance.operations.margins import (
+    DRIFTING,
+    DRIFTING_DRAWS,
     Learner,
     follow_episode,
     returns_tolerance,
     softmax_tolerance,
+    surely_lasts,
 )
 from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
-from rlref.conformance.operations.precision import Precision
+from rlref.conformance.operations.precision import FLOAT64, Precision
 from rlref.core.actions import ACTIONS, Action
-from rlref.core.cartpole import State, to_float32
+from rlref.core.cartpole import TIME_LIMIT, State, cartpole_observe, cartpole_reset, to_float32
 from rlref.core.randomness import Tape
 from rlref.core.reinforce_on_corridor import corridor_rollout, initial_preferences
 from rlref.core.softmax import sample_action, softmax_prob_right
@@ -89,6 +92,7 @@ class CorridorRollout(Operation):
         yield (900, 0), 1, tape(0)  # the one draw that equals π(right) in every port
         yield (0, 900), 1, tape(1 - precision.eps)
         yield (0, -0.4), 1, tape(0.1)
+        yield from [((11.5, 0), 1, tape(2e-5)), ((0, 11.5), 1, tape(1 - 2e-5))]
         yield from (((0, 0), cap, tape(0.1, 0.9, 0.1)) for cap in (2, 3, 1000))
         yield (0, 12), 1000, tape()
         yield (900, 0), 1100, tape()
@@ -164,8 +168,12 @@ class ReinforceCorridor(Operation):
         yield 3, 0.01, 0.25, 0.3, 4, tape()
         yield 1, 2**-13, 0, 0.05, 1000, itertools.repeat(0.75)
         yield 2, 2**-14, 2**-6, 0.999, 1100, itertools.repeat(0.25)
-        yield 1, 0.01, 0, 1e-5, 20, tape()
+        for gap in (1e-3, 1e-5, 1e-9)[: 3 if precision is FLOAT64 else 2]:
+            yield 1, 0.01, 0, gap, 5, tape(2 * gap, 0.5, 2 * gap)
+            yield 1, 0.01, 0, 1 - gap, 5, tape(0.5, 1 - 2 * gap, 0.5)
+        yield 2, 0, 0.5, 0.3, 9, tape()
         yield 150, 2**-12, 2**-6, 0.6, 4, tape()
+        yield 1100, 2**-12, 2**-6, 0.5, 1, itertools.cycle((0.125, 0.875, 0.25))
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         n = pick.integer(1, pick.among(2, 6, 25))
@@ -243,6 +251,17 @@ class ReinforceCartpole(Operation):
     def probes(self, precision: Precision) -> Probes:
         yield from ((n, 2**-10, 2**-10, 0.99, tape()) for n in (1, 0, 3))
         yield 2, 0.01, 0.25, 0.5, tape(seed=1)
+        yield from ((2, *rates, 0.9, tape()) for rates in ((0, 0.5), (0.01, 0)))
+        # With γ = 0 an episode teaches only its start, which here is a multiple of DRIFTING. Draws
+        # of one half then make the second episode follow that policy, up to the time limit.
+        first = [0.5 + weight / 16 for weight in DRIFTING]
+        yield (
+            2,
+            1,
+            0,
+            0,
+            itertools.chain(first, [0.25] * 10, DRIFTING_DRAWS[:4], itertools.repeat(0.5)),
+        )
         yield 32, 2**-10, 2**-10, 0.9, tape(seed=2)  # more than 500 steps in all
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
@@ -262,7 +281,12 @@ class ReinforceCartpole(Operation):
 
         for _ in range(given.n_episodes):
             steps.clear()
-            follow_episode(choose, draws, precision)
+            greedy = [right - left for left, right in zip(learner.left, learner.right, strict=True)]
+            if given.gamma == 0 and surely_lasts(greedy, draws):
+                choose(cartpole_observe(cartpole_reset(draws)), [precision.eps / 16] * 4)
+                draws.used += TIME_LIMIT - 1
+            else:
+                follow_episode(choose, draws, precision)
             learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
         tolerance = learner.tolerance(truth.theta, learner.theta_error)
         return {"totals": Rule("PG-3"), "theta": Rule("PG-3", tolerance), "used": Rule("PG-3")}

@@ -49,6 +49,12 @@ class Adapted:
             if key not in self.required and other in theirs
             if theirs[other].default is not NO_DEFAULT
         }
+        self.wrong_defaults = [
+            f"the default of {self.names[key]} is {actual!r}; it must be {default!r}"
+            for key, default in self.defaults.items()
+            if isinstance(actual := theirs[self.names[key]].default, int | float)
+            and default not in (None, actual)
+        ]
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in theirs.values())
         self.takes_rng = takes_any or self.names.get("rng") in theirs
 
@@ -125,6 +131,8 @@ class ModulePort:
     def answer(self, operation: Operation, request: Values) -> Answer:
         given, function = dict(request), self.functions[operation.name]
         draws, rng = given.pop("draws", None), self.generator
+        if function.wrong_defaults:
+            return Refusal("; ".join(function.wrong_defaults))
         try:
             arguments = operation.arguments(given)
             if draws is not None:

@@ -54,7 +54,10 @@ def finding_lines(finding: Finding) -> Iterator[str]:
         yield row("wrong", f"{example.field}: {values}")
     for i, cause in enumerate(finding.causes):
         variant = "a variant, legitimate elsewhere: " if cause.variant else ""
-        yield row("or else" if i else "likely", f"{variant}{cause.advice}")
+        yield row(
+            "or else" if i else "resembles" if cause.statistical else "likely",
+            f"{variant}{cause.advice}",
+        )
     yield row(
         "seen in", ", ".join(f"{names([c])} ({c.failed:,} of {c.cases:,})" for c in explained)
     )
