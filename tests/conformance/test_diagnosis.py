@@ -34,7 +34,7 @@ def test_a_fault_seen_only_through_a_whole_run_is_filed_under_its_own_clause():
         ([("TAU = 0.02", "TAU = 0.01")], "time step = 0.01 "),
         (
             [("LENGTH = 0.5", "LENGTH = 1"), ("FORCE = 10.0", "FORCE = 30")],
-            "force = 30.0 (it should be 10) and half-length = 1.0",
+            "force = 30.0 (it should be 10.0) and half-length = 1.0",
         ),
         ([("X_LIMIT = 2.4", "X_LIMIT = 2.5")], "a cart limit of 2.5 "),
     ],

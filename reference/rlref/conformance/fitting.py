@@ -64,7 +64,7 @@ def fitted_constants(steps: Steps) -> Iterator[Fault]:
 
 def as_fault(values: dict[str, float]) -> Fault:
     slips = [
-        f"{CONSTANTS[name]} = {value!r} (it should be {getattr(cartpole, name):.16g})"
+        f"{CONSTANTS[name]} = {value!r} (it should be {getattr(cartpole, name)!r})"
         for name, value in values.items()
     ]
     edits = tuple(setting(name, repr(value)) for name, value in values.items())

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import msgspec
 
@@ -18,8 +19,13 @@ TABLE = re.compile(r"^\| Operation \| Request \|.*?\n\n", re.M | re.S)
 
 
 def schema_text(record: type) -> str:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(schema | msgspec.json.schema(record), indent=2) + "\n"
+    def in_order(node: dict[str, Any]) -> dict[str, Any]:
+        # Versions of msgspec list a union's members in different orders.
+        return node | {"anyOf": sorted(node["anyOf"], key=str)} if "anyOf" in node else node
+
+    schema = json.loads(json.dumps(msgspec.json.schema(record)), object_hook=in_order)
+    draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return json.dumps(draft | schema, indent=2) + "\n"
 
 
 def listed(fields: tuple[Field, ...]) -> str:
