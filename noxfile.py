@@ -83,7 +83,7 @@ def oldest(session: nox.Session) -> None:
 
 @nox.session
 def properties(session: nox.Session) -> None:
-    """The properties again, with fifty times the examples, chosen at random."""
+    """The properties again, with twenty times the examples, chosen at random."""
     install(session, "test", extra="[study]")
     laws = "tests/core", "tests/theory", "tests/studies", "tests/conformance/test_wire.py"
     pytest(session, *PARALLEL, "--hypothesis-profile", "deep", *laws)

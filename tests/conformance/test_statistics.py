@@ -1,5 +1,7 @@
 """Each test's calibration, by simulation at a level loose enough for false alarms to be counted."""
 
+import math
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -70,3 +72,10 @@ def test_one_run_makes_no_more_tests_than_the_budget_is_split_between():
     from_observations = 3 * (n_tests(samplings.SAMPLINGS[0]) + 4) + 4 * WATCHED_LANES
     assert max(sum(map(n_tests, samplings.SAMPLINGS)), from_observations) <= statistics.MOST_TESTS
     assert {each.operation for each in samplings.SAMPLINGS} == reference_port().declaration.own
+
+
+@pytest.mark.parametrize("n", [250, 1000])
+def test_the_two_sample_bound_is_above_the_exact_tail(n):
+    for k in range(1, n // 2):
+        exact = min(2 * math.comb(2 * n, n - k) / math.comb(2 * n, n), 1)
+        assert statistics.likeness("", np.arange(n) / n, (np.arange(n) + k) / n).p_value >= exact

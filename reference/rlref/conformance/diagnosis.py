@@ -49,9 +49,10 @@ def best_suspects(
     widest = max(reach.values(), key=len)
     faults = [fault for fault in faults if reach[fault] == widest]
     if len(faults) > 1:  # the port's right answers may still tell them apart
-        exact = [other for other in passed if not isinstance(other, SampledTrial)]
+        is_sampled = isinstance(trial, SampledTrial)
+        kindred = [other for other in passed if isinstance(other, SampledTrial) == is_sampled]
         clashes = {
-            f: sum(f.clause in t.suspects() and not t.reproduced_by(f) for t in exact)
+            f: sum(f.clause in t.suspects() and not t.reproduced_by(f) for t in kindred)
             for f in faults
         }
         faults = [fault for fault in faults if clashes[fault] == min(clashes.values())]

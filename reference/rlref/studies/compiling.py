@@ -2,6 +2,8 @@
 
 import hashlib
 import inspect
+import math
+import platform
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -51,10 +53,19 @@ overload(arguments.proper_fraction, strict=False)(lambda *_: as_it_is)
 overload(randomness.as_draws)(lambda rng: lambda rng: rng)
 
 
+# The compiler joins a sine and a cosine into one call of `sincos`. Before glibc 2.36 that can
+# differ in the last bit, so there the cosine is called in a way that the compiler leaves alone.
+LIBRARY, LIBRARY_VERSION = platform.libc_ver()
+SINCOS_DIFFERS = LIBRARY == "glibc" and [*map(int, LIBRARY_VERSION.split(".")[:2])] < [2, 36]
+cosine: Callable[[float], float] = math.cos
+if SINCOS_DIFFERS:
+    cosine = numba.types.ExternalFunction("cos", numba.float64(numba.float64))
+
+
 def fingerprint() -> str:
     folders = Path(arguments.__file__).parent, Path(__file__).parent
     sources = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
-    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
+    return hashlib.sha256(b"".join(sources) + LIBRARY_VERSION.encode()).hexdigest()[:12]
 
 
 FINGERPRINT = fingerprint()

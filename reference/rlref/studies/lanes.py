@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from rlref.core.arguments import Array
 from rlref.core.cartpole import TIME_LIMIT, advance, cartpole_observe, has_failed
 from rlref.core.policy import linear_policy
-from rlref.studies.compiling import helper, kernel
+from rlref.studies.compiling import cosine, helper, kernel
 
 Lengths = NDArray[np.int64]
 
@@ -33,7 +33,7 @@ def step_all(lanes: Array, active: int) -> int:
     """Step the first `active` lanes, and say how many ended."""
     for i in range(active):  # alone, because calls to the maths library cannot be vectorised
         angle = lanes[THETA + i]
-        lanes[SIN + i], lanes[COS + i] = math.sin(angle), math.cos(angle)
+        lanes[SIN + i], lanes[COS + i] = math.sin(angle), cosine(angle)
     n_ended = 0
     for i in range((active + 7) & ~7):  # whole vectors; what the spare lanes hold is never read
         state = lanes[X + i], lanes[X_DOT + i], lanes[THETA + i], lanes[THETA_DOT + i]

@@ -20,7 +20,7 @@ from rlref.core.cartpole import (
 from rlref.core.reinforce import discounted_returns, reinforce_step
 from rlref.core.reinforce_on_cartpole import moved, preferences
 from rlref.core.softmax import sample_action, softmax_prob_right
-from rlref.studies.compiling import helper, kernel
+from rlref.studies.compiling import cosine, helper, kernel
 from rlref.studies.methods import SIDE_BY_SIDE as N
 
 # One flat buffer, in which each row holds one number for every run. Four rows hold a vector.
@@ -62,7 +62,7 @@ def play_episodes(rows: Array, rngs: tuple[Generator, ...], n_runs: int) -> int:
                 p = softmax_prob_right((rows[LEFT + i], rows[RIGHT + i]))
                 rows[now + ACTION + i] = sample_action(p, rngs[i])
                 angle = get(rows, STATE + i)[2]
-                rows[SIN + i], rows[COS + i] = math.sin(angle), math.cos(angle)
+                rows[SIN + i], rows[COS + i] = math.sin(angle), cosine(angle)
         t, longest = t + 1, 0
         for i in range(n_runs):
             state, action = get(rows, STATE + i), rows[now + ACTION + i]

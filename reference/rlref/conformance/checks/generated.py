@@ -90,7 +90,8 @@ def shrink(
     operation: Operation, precision: Precision, seed: int, fails: Callable[[Case], bool]
 ) -> None:
     """Offer `fails` ever simpler cases. It is for the caller to keep the one that it likes best."""
-    budget = iter(range(MOST_SHRINKS))
+    tries = min(MOST_SHRINKS, 60 + 2 * operation.sweep)  # a small sweep marks a costly operation
+    budget = iter(range(tries))
 
     def visit(picked: tuple[Any, ...]) -> None:
         if next(budget, None) is None:
@@ -101,4 +102,4 @@ def shrink(
     # A port that keeps state between requests answers unevenly, which Hypothesis calls flaky.
     with suppress(Found, Enough, Flaky):
         if operation.sweep:
-            hunt(operation, seed, MOST_SHRINKS // 2, visit)
+            hunt(operation, seed, tries // 2, visit)

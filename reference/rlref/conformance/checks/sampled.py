@@ -1,5 +1,6 @@
 """Trials of a sample that a port drew with its own generator."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,26 +51,33 @@ class SampledTrial(Trial):
         return self.clauses
 
     def reproduced_by(self, fault: Fault) -> bool:
-        """Whether the fault's own sample fails too, and agrees with the port's on every measure."""
+        """Whether the fault's own sample passes as the port's does, or fails in the same ways."""
         rows = self.redraw(fault)
         theirs = self.measures_of(rows)
-        if len(theirs) != len(self.measures) or not any(measure.failed for measure in theirs):
+        if not (self.failed and any(measure.failed for measure in theirs)):
+            return not self.failed and not any(measure.failed for measure in theirs)
+        if len(theirs) != len(self.measures):
             return False
         if self.two_samples:
-            return all(
-                likeness("", *pair).p_value > 1e-4
-                for pair in zip(self.rows.T, rows.T, strict=False)
-            )
-        return all(map(alike, self.measures, theirs))
+            columns = zip(self.rows.T, rows.T, strict=False)
+            return all(likeness("", *pair).p_value > 1e-4 for pair in columns)
+        return alike(self.measures, theirs)
 
 
-def alike(one: Measure, other: Measure) -> bool:
-    """Whether both pass, or both depart from the spec by about as much."""
-    if not (one.failed or other.failed):
-        return True
-    if max(one.p_value, other.p_value) > 0.1:
-        return False
-    middle = (one.actual + other.actual) / 2
-    variance = middle * (1 - middle) if one.name.startswith("share") else 0.25
-    chance = 6 * np.sqrt(2 * variance / one.n) + 5 / one.n
-    return bool(abs(one.actual - other.actual) <= chance + 0.1 * abs(middle - one.expected))
+def departure(measure: Measure) -> float:
+    """How far a measure is from the spec, in standard errors, roughly."""
+    middle = (measure.actual + measure.expected) / 2
+    variance = middle * (1 - middle) if measure.name.startswith("share") else 0.25
+    is_allowed = measure.p_value == 1  # such as fewer repeats than the most that may happen
+    return (
+        0 if is_allowed else (measure.actual - measure.expected) / math.sqrt(variance / measure.n)
+    )
+
+
+def alike(one: list[Measure], other: list[Measure]) -> bool:
+    """Whether two samples depart from the spec most in the same ways, and otherwise about alike."""
+    a, b = (np.array([departure(measure) for measure in each]) for each in (one, other))
+    sizes, gaps = np.maximum(abs(a), abs(b)), abs(a - b)
+    gravest = sizes > 0.7 * sizes.max()
+    agree_there = (gaps[gravest] < 4.5 + 0.15 * sizes[gravest]).all()
+    return bool(agree_there and gaps.max() < 7 + 0.15 * sizes.max())

@@ -162,10 +162,11 @@ class CartpoleObserve(Operation):
     sweep = 100
 
     def probes(self, precision: Precision) -> Probes:
-        return [((0.1, 0.2, 0.3, 0.4),), ((1 / 3, -200 / 3, 2 / 3, 1e-9 / 3),), ((-6, 9, -1, 9),)]
+        return [((1 / 3, -200 / 3, 2 / 3, 1e-9 / 3),), ((-6, 9, -1, 9),)]
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
-        return (pick_state(pick),)
+        # A reply with few digits is read as a float32, which would hide a missing rounding.
+        return (tuple(value * (1 + 2**-30) for value in pick_state(pick)),)
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         return {"observation": Rule("CART-7")}
