@@ -34,7 +34,7 @@ def test_an_installed_package_checks_serves_exports_and_demonstrates(source, tmp
     run("pip", "install", source(tmp_path))
     assert not {"numba", "matplotlib"} & {*run("pip", "list").split()}
     assert "CONFORMS" in run("rlref", "check", "--gym", "CartPole-v1")
-    assert "CONFORMS" in run("rlref", "check", "--", scripts / "rlref", "serve")
+    assert "CONFORMS" in run("rlref", "check", "--", "rlref", "serve")
     assert run("rlref", "serve", input="exact_value 0.5\n") == "-12\n"
     assert "fresh episodes" in run("rlref", "demo", "annealing")
     assert "[study]" in run("rlref", "study", "annealing", status=2)

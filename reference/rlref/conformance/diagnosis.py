@@ -1,5 +1,6 @@
 """From failed trials to root causes. A cause is named only where it reproduces the answers."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -25,6 +26,11 @@ class Root:
     explained: list[Trial]
     downstream: list[Trial] = field(default_factory=list)
 
+    @property
+    def shown(self) -> Trial:
+        """The trial to take the example from: one of the cause's own clause, if there is one."""
+        return min(self.explained, key=lambda trial: trial.clause != self.clause)
+
 
 @cache
 def depth(clause: str) -> int:
@@ -42,7 +48,7 @@ def best_suspects(
     faults = [fault for fault in catalogue().values() if explains(fault, trial)]
     if not faults:
         fitted = fitted_faults(trial.clause, trial.steps())
-        faults = list(filter(None, [next((f for f in fitted if trial.reproduced_by(f)), None)]))
+        faults = list(itertools.islice(filter(trial.reproduced_by, fitted), 1))
     if not faults:
         return [], []
     reach = {f: [t for t in failed if t is trial or explains(f, t)] for f in faults}

@@ -1,6 +1,7 @@
 """The three ways in, each ending in the same thing: trials."""
 
 import os
+import sysconfig
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
@@ -47,7 +48,9 @@ class Evidence:
 
 @contextmanager
 def command_port(command: Sequence[str], timeout: float) -> Iterator[Port]:
-    with Channel(command) as channel:
+    # Last on the path, so that `rlref serve` is found even where its environment is not activated.
+    path = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
+    with Channel(command, {"PATH": path}) as channel:
         yield ProcessPort(channel, timeout)
 
 

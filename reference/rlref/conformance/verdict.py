@@ -25,7 +25,7 @@ class Ruling:
     def excuses(self, entry: Entry, trial: Trial) -> bool:
         """An entry covers the failure that it names, and others shown to have that very cause."""
         return entry.covers(trial.clause, trial.operation) or any(
-            trial in root.explained and entry.covers(root.clause, root.explained[0].operation)
+            trial in root.explained and entry.covers(root.clause, root.shown.operation)
             for root in self.roots
         )
 
@@ -62,15 +62,14 @@ class Ruling:
                 root.clause,
                 clauses()[root.clause].title,
                 self.gravest(root.explained + root.downstream),
-                shown.operation,
-                shown.example(),
+                root.shown.operation,
+                root.shown.example(),
                 tuple(root.causes),
                 self.checks(root.explained),
                 self.checks(root.downstream),
-                replay(shown.clause),
+                replay(root.shown.clause),
             )
             for root in self.roots
-            for shown in [min(root.explained, key=lambda trial: trial.clause != root.clause)]
         ]
         return tuple(sorted(found, key=lambda finding: GRAVEST_FIRST.index(finding.status)))
 

@@ -11,7 +11,6 @@ class Lanes:
     def __init__(self, n: int, draws: Draws) -> None:
         self.envs, self.draws = [CartPole() for _ in range(n)], draws
         self.pending: set[int] = set()  # lanes whose episode has just ended
-        self.disturbed: set[int] = set()
         for env in self.envs:
             env.reset(draws)
 

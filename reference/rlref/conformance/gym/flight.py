@@ -150,11 +150,9 @@ class Pilot:
         self.hold_all(TIME_LIMIT + 2)
         recorder.reset()
         for _ in range(40):
-            if any(lane.elapsed for lane in self.lanes) and not all(
-                lane.elapsed and not lane.ended for lane in self.lanes
-            ):
-                break
             recorder.step([1] * len(self.lanes))
+            if any(lane.ended or lane.elapsed == 0 for lane in self.lanes):
+                break
         recorder.reset()  # straight after a fall, with an automatic reset still to come
         self.hold_all(TIME_LIMIT + 2)
 

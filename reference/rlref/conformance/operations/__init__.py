@@ -1,6 +1,13 @@
 """The operation table. The protocol, the vectors, the schemas and the cases all come from it."""
 
-from rlref.conformance.operations import annealing, cartpole, corridor, cross_entropy, reinforce
+from rlref.conformance.operations import (
+    annealing,
+    cartpole,
+    corridor,
+    cross_entropy,
+    policy_gradient,
+    reinforce,
+)
 from rlref.conformance.operations.operation import Operation
 
 OPERATIONS: dict[str, Operation] = {
@@ -29,7 +36,7 @@ OPERATIONS: dict[str, Operation] = {
         cross_entropy.StandardNormal(),
         cross_entropy.CrossEntropySearch(),
         cross_entropy.CrossEntropyMethod(),
-        reinforce.ReinforceCartpoleUpdate(),
-        reinforce.ReinforceCartpole(),
+        policy_gradient.ReinforceCartpoleUpdate(),
+        policy_gradient.ReinforceCartpole(),
     )
 }

@@ -1,30 +1,22 @@
-"""Operations of REINFORCE, in the corridor and on CartPole."""
+"""Operations of REINFORCE in the corridor."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from rlref.conformance.operations.fields import Values
 from rlref.conformance.operations.margins import (
-    DRIFTING,
-    DRIFTING_DRAWS,
     Learner,
-    follow_episode,
     returns_tolerance,
     softmax_tolerance,
-    surely_lasts,
 )
 from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
 from rlref.conformance.operations.precision import FLOAT64, Precision
-from rlref.core.actions import ACTIONS, Action
-from rlref.core.cartpole import TIME_LIMIT, State, cartpole_observe, cartpole_reset, to_float32
+from rlref.core.actions import ACTIONS
 from rlref.core.randomness import Tape
 from rlref.core.reinforce_on_corridor import corridor_rollout, initial_preferences
-from rlref.core.softmax import sample_action, softmax_prob_right
+from rlref.core.softmax import softmax_prob_right
 
 CONSTANT = (1.0,)
 
@@ -200,93 +192,3 @@ class ReinforceCorridor(Operation):
             worst = max(worst, learner.policy(CONSTANT, 0.0)[1])
         exact, near = Rule("REIN-6"), Rule("REIN-6", learner.tolerance(truth.p_right, worst))
         return {"totals": exact, "p_right": near, "used": exact}
-
-
-class ReinforceCartpoleUpdate(Operation):
-    """θ and w after learning from a CartPole episode. Observations are flat, four to a step."""
-
-    name = "reinforce_cartpole_update"
-    takes = "theta[8] w observations[] actions[]:integer rewards[] alpha_theta alpha_w gamma"
-    gives = "theta[8] w"
-    clauses = ("PG-1", "PG-2")
-    sweep = 60
-
-    def probes(self, precision: Precision) -> Probes:
-        seen = 0.5, -1, 0.125, 2, 1, 0.25, -0.125, -1
-        yield (0,) * 8, 0, seen[:4], (1,), (1,), 0.1, 0.5, 1
-        yield from (((0,) * 8, 0, seen, (1, 0), (1, 1), 0.1, 0.5, gamma) for gamma in (1, 0.5, 0))
-        yield (0.5,) * 8, 40, seen * 250, (0, 1) * 250, (1,) * 500, 2**-16, 2**-10, 0.99
-
-    def pick(self, pick: Picker) -> tuple[Any, ...]:
-        n, bulk = min(pick_length(pick), 60), pick.bulk()
-        theta, seen = bulk.reals(8, pick.among(0, 1, 8)), bulk.reals(4 * n, 2)
-        episode = tuple(map(to_float32, seen)), pick_actions(pick, n), pick_rewards(pick, n, 1)
-        rates = pick.power(-4, -1), pick.power(-3, 0) * pick.among(1, 1, 0)
-        return theta, pick.signed(40), *episode, *rates, pick_gamma(pick)
-
-    def arguments(self, given: Values) -> Values:
-        rows = {name: np.reshape(given[name], (-1, 4)) for name in ("theta", "observations")}
-        return given | rows | {name: list(given[name]) for name in ("actions", "rewards")}
-
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        learner = Learner([given.theta[:4], given.theta[4:]], given.w, precision)
-        steps = [
-            (given.observations[4 * t : 4 * t + 4], 0.0, action, given.rewards[t])
-            for t, action in enumerate(given.actions)
-        ]
-        learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
-        return learned("PG-1" if given.gamma == 1 or len(steps) == 1 else "PG-2", truth, learner)
-
-
-class ReinforceCartpole(Operation):
-    """A whole run on CartPole."""
-
-    name = "reinforce_cartpole"
-    takes = "n_episodes:integer alpha_theta alpha_w gamma"
-    gives = "totals[] theta[8]"
-    clauses = ("PG-3",)
-    sweep = 25
-    random = True
-
-    def probes(self, precision: Precision) -> Probes:
-        yield from ((n, 2**-10, 2**-10, 0.99, tape()) for n in (1, 0, 3))
-        yield 2, 0.01, 0.25, 0.5, tape(seed=1)
-        yield from ((2, *rates, 0.9, tape()) for rates in ((0, 0.5), (0.01, 0)))
-        # With γ = 0 an episode teaches only its start, which here is a multiple of DRIFTING. Draws
-        # of one half then make the second episode follow that policy, up to the time limit.
-        first = [0.5 + weight / 16 for weight in DRIFTING]
-        yield (
-            2,
-            1,
-            0,
-            0,
-            itertools.chain(first, [0.25] * 10, DRIFTING_DRAWS[:4], itertools.repeat(0.5)),
-        )
-        yield 32, 2**-10, 2**-10, 0.9, tape(seed=2)  # more than 500 steps in all
-
-    def pick(self, pick: Picker) -> tuple[Any, ...]:
-        rates = pick.power(-3, -1), pick.power(-3, 0) * pick.among(1, 1, 0)
-        return pick.integer(1, 5), *rates, pick_gamma(pick), pick.draws()
-
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        learner, draws = Learner([[0.0] * 4] * 2, 0.0, precision), Tape(given.draws)
-        steps: list[tuple[Sequence[float], float, Action, float]] = []
-
-        def choose(seen: State, doubts: list[float]) -> Action:
-            preferences, p_error = learner.policy(seen, math.hypot(*doubts))
-            require_clear_draws([given.draws[draws.used]], preferences, p_error)
-            action = sample_action(softmax_prob_right(preferences), draws)
-            steps.append((seen, math.hypot(*doubts), action, 1.0))
-            return action
-
-        for _ in range(given.n_episodes):
-            steps.clear()
-            greedy = [right - left for left, right in zip(learner.left, learner.right, strict=True)]
-            if given.gamma == 0 and surely_lasts(greedy, draws):
-                choose(cartpole_observe(cartpole_reset(draws)), [precision.eps / 16] * 4)
-                draws.used += TIME_LIMIT - 1
-            else:
-                follow_episode(choose, draws, precision)
-            learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
-        tolerance = learner.tolerance(truth.theta, learner.theta_error)
-        return {"totals": Rule("PG-3"), "theta": Rule("PG-3", tolerance), "used": Rule("PG-3")}

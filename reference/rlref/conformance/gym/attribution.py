@@ -1,0 +1,80 @@
+"""Which clause a wrong observation breaks, which depends on where else it is wrong."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rlref.conformance.gym.log import (
+    OUTCOME,
+    POSITIONS,
+    REWARD,
+    STATE,
+    TERMINATED,
+    TRUNCATED,
+    VELOCITIES,
+    Log,
+)
+from rlref.conformance.gym.recorder import AUTORESET, RESET, STEP
+from rlref.conformance.gym.replay import could_be_a_start
+from rlref.core.cartpole import TIME_LIMIT
+
+
+def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
+    """Which rows and columns each clause answers for."""
+    rows, wrong = log.flight.rows, log.wrong
+    stepped, ending = rows["kind"] == STEP, (rows["terminated"] != 0) | (rows["truncated"] != 0)
+    moved_wrongly = stepped & wrong[:, STATE].any(axis=1)
+    standing_still = (rows["after"] == rows["before"]).all(axis=1)
+    only_at_ends = not (moved_wrongly & ~ending).any()
+    hidden = could_be_a_start(rows["after"]) & (only_at_ends | (rows["terminated"] != 0))
+    hidden = ending & moved_wrongly & (hidden | (only_at_ends & standing_still))
+    yield "ENV-2", stepped & ending & (hidden | ~moved_wrongly), STATE
+    yield "ENV-2", rows["kind"] == AUTORESET, OUTCOME
+    stepped &= ~hidden
+
+    # A reset() that left an automatic one pending shows as a second start.
+    after_cutting_in = stepped & follows_an_interruption(rows)
+    first_steps = after_cutting_in & (rows["elapsed"] == 0)
+    restarted = first_steps & moved_wrongly & could_be_a_start(rows["after"])
+    yield "ENV-1", restarted, STATE
+    stepped &= ~restarted
+
+    # A fault of physics would show when no other lane is resetting, too.
+    resets = rows["tick"][rows["kind"] == AUTORESET]
+    beside_a_reset = stepped & (np.isin(rows["tick"], resets) | np.isin(rows["tick"] - 1, resets))
+    disturbed = moved_wrongly & beside_a_reset
+    if disturbed.sum() < max(20, 3 * (stepped & moved_wrongly & ~beside_a_reset).sum()):
+        disturbed &= standing_still  # which no physics does
+    yield "ENV-3", beside_a_reset & (disturbed | ~moved_wrongly), STATE
+    stepped &= ~disturbed
+
+    yield "CART-1", stepped, POSITIONS
+    yield "CART-2", stepped, VELOCITIES
+    last_step = rows["elapsed"] + 1 >= TIME_LIMIT
+    flagged_wrongly = wrong[:, TERMINATED[0]] & stepped
+    timing = last_step | (flagged_wrongly & (rows["truncated"] != 0) & (rows["terminated"] != 0))
+    yield "CART-3", stepped & ~timing, TERMINATED
+    yield "CART-5", stepped & timing, TERMINATED
+    yield "CART-4", stepped, REWARD
+
+    # Likewise a wrong time limit would show in episodes that no reset() cut in before.
+    after_cutting_in &= stepped
+    mistimed = stepped & wrong[:, TRUNCATED[0]]
+    if (mistimed & ~after_cutting_in).any():
+        after_cutting_in &= ~mistimed
+    yield "ENV-1", after_cutting_in, TRUNCATED
+    yield "CART-5", stepped & ~after_cutting_in, TRUNCATED
+    yield "CART-6", rows["kind"] != STEP, STATE
+
+
+def follows_an_interruption(rows: Any) -> Any:
+    """For each row, whether its episode began with a `reset()` that was not simply its turn."""
+    is_vector = (rows["kind"] == AUTORESET).any()
+    cut_in = (rows["kind"] == RESET) & (rows["elapsed"] > 0) & (is_vector | (rows["ended"] == 0))
+    follows = np.zeros(len(rows), bool)
+    for lane in np.unique(rows["lane"]):
+        own = np.flatnonzero(rows["lane"] == lane)
+        latest_start = np.maximum.accumulate(np.where(rows["kind"][own] != STEP, own, own[0]))
+        follows[own] = cut_in[latest_start]
+    return follows
