@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -30,12 +31,15 @@ from tests.fakes import RLREF, fake
         ("check --gym CartPole-v1 --effort 51", "effort must be at most 50"),
         ("check --gym CartPole-v1 --effort lots", "--effort"),
         ("check --gym CartPole-v1 --timeout nan", "timeout must"),
-        ("check --gym CartPole-v1 --num-envs 99999", "num_envs must"),
+        ("check --gym CartPole-v1 --num-envs 99999", "--num-envs must"),
         ("check --gym CartPole-v1 --known-failures absent", "cannot read absent"),
         ("check --gym CartPole-v1 --junit absent/report.xml", "cannot write absent"),
         ("check --gym CartPole-v1 --json .", "it is a folder"),
         ("check --gym CartPole-v1 --json r --junit r", "already uses that file"),
         ("check --python port.py --json port.py", "already uses that file"),
+        ("check --python port --json port.py", "already uses that file"),
+        ("check --gym CartPole-v1 --json --strict", "before --strict needs a file name"),
+        ("study annealing --csv - --json", "only one of"),
         ("demo annealing --seed -1", "--seed"),
         ("study annealing --runs 0", "runs must"),
         ("study annealing --runs 9999999 --csv absent/runs.csv", "cannot write absent"),
@@ -80,6 +84,26 @@ def test_a_closed_pipe_changes_neither_the_status_nor_standard_error():
     with subprocess.Popen([*RLREF, "check", "--", *fake("nan")], **pipes) as check:
         check.stdout.close()
         assert (check.stderr.read(), check.wait()) == (b"", 1)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="these devices are Linux's")
+def test_a_log_behind_a_device_is_added_to_and_a_full_disk_is_no_verdict(tmp_path):
+    command = [
+        *RLREF,
+        "check",
+        "--json",
+        "/dev/stdout",
+        "--junit",
+        "/dev/stderr",
+        "--",
+        *fake("ok"),
+    ]
+    (tmp_path / "log").write_text("earlier")
+    with (tmp_path / "log").open("a") as log, Path("/dev/full").open("w") as full:
+        assert subprocess.run(command, stdout=full, stderr=log).returncode == 2
+    text = (tmp_path / "log").read_text()
+    assert text.startswith("earlier<?xml")
+    assert text.endswith("No space left on device\n")
 
 
 def test_help_loads_nothing_heavy():

@@ -6,11 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from rlref.cli.outputs import drafts, writing
+from rlref.cli.outputs import drafts, is_standard_output, writing
 from rlref.cli.terminal import progress_bar, show
 from rlref.conformance.errors import UsageError
-
-STANDARD_OUTPUT = Path("-")
 
 
 # fmt: off
@@ -47,12 +45,13 @@ def check(
     from rlref.conformance.reports.text import as_text
 
     reports = {as_json: json, as_junit: junit, as_markdown: markdown}
-    piped = [view for view, path in reports.items() if path == STANDARD_OUTPUT]
+    piped = [view for view, path in reports.items() if is_standard_output(path)]
     if len(piped) > 1:
         raise UsageError("only one report can go to standard output")
     files = {view: path for view, path in reports.items() if view not in piped}
-    factory_file = (gym or "").rpartition(":")[0]
-    inputs = filter(None, [known_failures, python, factory_file, *(command or ())])
+    code = python or (gym or "").rpartition(":")[0]
+    module_file = f"{code.replace('.', '/')}.py"
+    inputs = filter(None, [known_failures, code, module_file, *(command or ())])
     with drafts(*files.values(), inputs=inputs) as opened, progress_bar("starting") as progress:
         result = gate.check(
             command,
@@ -70,8 +69,8 @@ def check(
         )
         for (view, path), draft in zip(files.items(), opened, strict=True):
             if draft:
-                with writing(path):
-                    draft.write_text(view(result), encoding="utf-8")
+                with writing(path), draft.open("a", encoding="utf-8") as file:
+                    file.write(view(result))
     for view in piped:
         show(view(result).rstrip())
     show(as_text(result).rstrip(), sys.stderr if piped else sys.stdout)

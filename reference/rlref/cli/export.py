@@ -13,10 +13,13 @@ from rlref.conformance.errors import UsageError
 
 
 def export(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write; made if need be.")],
+    name: Annotated[str, Argument(metavar="DIR", help="Where to write; made if need be.")],
     force: Annotated[bool, Option("--force", help="Replace files that differ.")] = False,
 ) -> None:
     """Write the clauses, guide, schemas, vectors and example ports to a folder."""
+    if not name:
+        raise UsageError("DIR is empty; use . for the current folder")
+    folder = Path(name)
     files = {folder / path.relative_to(SPEC): path for path in SPEC.rglob("*") if path.is_file()}
     with writing(folder):
         wanted = {

@@ -38,6 +38,15 @@ def rlref(
     """Ground truth for classic reinforcement-learning algorithms, and a gate for their ports."""
 
 
+def as_typed(message: str, arguments: list[str]) -> str:
+    """The message, with the Python argument that it starts with named as its option."""
+    name, _, rest = message.partition(" ")
+    option = f"--{name.replace('_', '-')}"
+    return (
+        f"{option} {rest}" if option in [word.partition("=")[0] for word in arguments] else message
+    )
+
+
 def run(arguments: list[str]) -> int:
     try:
         return int(app(arguments, prog_name="rlref", standalone_mode=False) or 0)
@@ -48,8 +57,11 @@ def run(arguments: list[str]) -> int:
         )
         return WRONG_USAGE
     except (UsageError, PortBroke) as error:
-        complain(str(error))
+        complain(as_typed(str(error), arguments))
         return WRONG_USAGE if isinstance(error, UsageError) else BROKE
+    except OSError as error:  # such as a full disk, which must not read as a verdict
+        complain(f"cannot read or write: {error}")
+        return WRONG_USAGE
     except (KeyboardInterrupt, typer.Abort):
         return INTERRUPTED
 

@@ -9,6 +9,12 @@ from pathlib import Path
 
 from rlref.conformance.errors import UsageError
 
+STREAM_FOLDERS = Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")
+
+
+def is_standard_output(path: Path | None) -> bool:
+    return path in (Path("-"), Path("/dev/stdout"))
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -18,7 +24,8 @@ def replacing(path: Path) -> Iterator[Path]:
             raise UsageError(f"cannot write {path}: it is a folder")
         if path.exists() and not os.access(path, os.W_OK):
             raise UsageError(f"cannot write {path}: it is read-only")
-        is_device = path.exists() and not path.is_file()
+        # /dev/stderr may lead to a log file, which is to be added to and never replaced.
+        is_device = path.exists() and (not path.is_file() or path.parent in STREAM_FOLDERS)
         target = path if is_device else path.resolve()
         draft = target.with_name(f".{uuid.uuid4().hex}{path.suffix}")
         if not is_device:
@@ -42,6 +49,8 @@ def drafts(*paths: Path | None, inputs: Iterable[str | Path] = ()) -> Iterator[l
     """A draft for each path that is given. No output may be an input, or another output."""
     taken = {os.path.realpath(path) for path in inputs}
     for path in filter(None, paths):
+        if str(path).startswith("--"):
+            raise UsageError(f"the option before {path} needs a file name")
         if os.path.realpath(path) in taken:
             raise UsageError(f"cannot write {path}: the command already uses that file")
         taken.add(os.path.realpath(path))

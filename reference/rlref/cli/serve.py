@@ -1,6 +1,5 @@
 """`rlref serve`"""
 
-import sys
 from contextlib import suppress
 
 
@@ -11,6 +10,10 @@ def serve() -> None:
     """
     from rlref.conformance.ports import serve as serving
 
-    # A stream of our own, so that nothing is left to write at exit if the reader has gone.
-    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as replies:
-        serving.serve(serving.reference_port(), sys.stdin.buffer, replies)
+    # Streams of our own, so that nothing is left to write at exit if the reader has gone.
+    with (
+        suppress(BrokenPipeError),
+        open(0, "rb") as requests,
+        open(1, "wb", closefd=False) as replies,
+    ):
+        serving.serve(serving.reference_port(), requests, replies)

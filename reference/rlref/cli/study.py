@@ -1,6 +1,7 @@
 """`rlref study`"""
 
 import json
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,8 +9,8 @@ from typing import Annotated, Any
 from typer import Context, Option, Typer
 
 from rlref import studies
-from rlref.cli.outputs import drafts, writing
-from rlref.cli.terminal import progress_bar, show
+from rlref.cli.outputs import drafts, is_standard_output, writing
+from rlref.cli.terminal import progress_bar, show, tolerating_a_closed_pipe
 from rlref.conformance.errors import UsageError
 from rlref.studies import Comparison, Study
 from rlref.studies.chunks import MissingExtra, require_extra
@@ -34,7 +35,10 @@ def carry_out(context: Context, study: Callable[..., Study | Comparison], parts:
     csv, plot = (Path(path) if path else None for path in (options.pop("csv"), options.pop("plot")))
     if plot and plot.suffix.lower() not in PICTURES:
         raise UsageError(f"--plot must end in {', '.join(PICTURES)}, not {plot.name!r}")
-    with drafts(csv, plot) as (csv_draft, plot_draft):
+    piped = is_standard_output(csv)
+    if piped and as_json:
+        raise UsageError("only one of --csv and --json can go to standard output")
+    with drafts(None if piped else csv, plot) as (csv_draft, plot_draft):
         try:
             for module in ["numba", *["matplotlib"] * bool(plot)]:
                 require_extra(module)
@@ -43,20 +47,24 @@ def carry_out(context: Context, study: Callable[..., Study | Comparison], parts:
         except (ValueError, MissingExtra) as error:
             raise UsageError(error) from None
         if csv_draft:
-            with writing(csv), csv_draft.open("w", encoding="utf-8", newline="") as file:
+            with writing(csv), csv_draft.open("a", encoding="utf-8", newline="") as file:
                 found.write_csv(file)
         if plot_draft:
             from rlref.studies.plots import plot as draw
 
             with writing(plot):
                 draw(found).savefig(plot_draft)
-    show(json.dumps(found.summary(), indent=2) if as_json else described(found))
+    if piped:
+        with tolerating_a_closed_pipe(sys.stdout):
+            found.write_csv(sys.stdout)
+    summary = json.dumps(found.summary(), indent=2) if as_json else described(found)
+    show(summary, sys.stderr if piped else sys.stdout)
 
 
 def described(found: Study | Comparison) -> str:
     if isinstance(found, Study):
         settings = ", ".join(f"{name} {value:g}" for name, value in found.parameters.items())
-        lines = [f"{found.runs:,} runs from seed {found.seed}: {settings}"]
+        lines = [f"{found.runs:,} run{'s' * (found.runs > 1)}, seed {found.seed}: {settings}"]
         lines += [f"  {name:<20}{rate}" for name, rate in found.rates.items()]
         lines += [f"  {name:<20}{value:.4g}" for name, value in found.figures.items()]
         return "\n".join([*lines, f"  {'episodes':<20}{found.episodes:,} a run"])

@@ -7,13 +7,22 @@ from contextlib import contextmanager
 from typing import TextIO
 
 
+@contextmanager
+def tolerating_a_closed_pipe(stream: TextIO) -> Iterator[None]:
+    try:
+        yield
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or exit would try again
+        if not isinstance(error, BrokenPipeError):  # a reader that has seen enough is no error
+            raise
+
+
 def show(text: str = "", stream: TextIO | None = None) -> None:
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
-    try:
-        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
-    except BrokenPipeError:  # the reader has seen enough; the exit status still stands
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    with tolerating_a_closed_pipe(stream):
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream)
 
 
 def complain(message: str) -> None:

@@ -22,7 +22,7 @@ ENV = "CartPole-v1"
 FRESH_EPISODES, SOLVED_AT = 100, 475
 COLLAPSED_WITHIN = 0.01
 SIDE_BY_SIDE = 16  # runs that are stepped together
-MOST_STEPS, LARGEST_REAL = 10**9, 1e6  # in one run; of any parameter
+MOST_STEPS, LARGEST_REAL = 10**9, 10**6  # in one run; of any parameter
 SETTINGS: dict[str, dict[str, float]] = {
     "A": {"alpha_theta": 2**-13},
     "B": {"alpha_theta": 2**-12},
@@ -99,7 +99,7 @@ class Method:
             if isinstance(self.defaults[name], int):
                 settled[name] = count(name, value, 1, LARGEST_REAL)
             elif non_negative(name, value) > LARGEST_REAL:
-                refuse(name, value, f"at most {LARGEST_REAL:,.0f}")
+                refuse(name, value, f"at most {LARGEST_REAL:,}")
             else:
                 settled[name] = float(value)
         if (steps := self.most_steps(settled)) > MOST_STEPS:

@@ -9,6 +9,7 @@ import uuid
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, NoReturn, Self, cast
 
 import psutil
@@ -33,7 +34,8 @@ class Channel:
             )
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
-            raise PortBroke(f"the port could not start: {command[0]}: {reason}") from None
+            tip = f"; did you mean ./{command[0]}?" * (command[0] in map(str, Path().iterdir()))
+            raise PortBroke(f"the port could not start: {command[0]}: {reason}{tip}") from None
         self.outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self.lines: deque[bytes] = deque()

@@ -32,7 +32,9 @@ def load_module(name: str) -> ModuleType:
             return importlib.import_module(name)
         except ModuleNotFoundError as error:
             if f"{name}.".startswith(f"{error.name}."):
-                raise UsageError(f"there is no module named {name}") from None
+                raise UsageError(
+                    f"there is no module named {name} (a Python file ends in .py)"
+                ) from None
             raise
 
 
