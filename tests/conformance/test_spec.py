@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from rlref.conformance import generated_spec
-from rlref.conformance.checks.cases import wrong_fields
+from rlref.conformance.checks.cases import make_case, wrong_fields
 from rlref.conformance.checks.samplings import SAMPLINGS
 from rlref.conformance.checks.vectors import fresh_vectors, stored_vectors, vector_path
 from rlref.conformance.clauses import CLAUSE_ID, SPEC, clauses
@@ -18,6 +18,7 @@ from rlref.conformance.faults.fault import catalogue
 from rlref.conformance.gym.trials import CLAUSES as GYM_CLAUSES
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.margins import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.operations.picker import tape
 from rlref.conformance.operations.precision import PRECISIONS
 from rlref.conformance.ports.module import ModulePort
 from rlref.conformance.reference import gather
@@ -118,3 +119,11 @@ def test_the_drifting_policy_outlasts_the_limit_and_then_falls_under_heavy_round
         states += rng.normal(0, 1e-5, (4, 300))
         lengths[has_failed(states) & (lengths > step)] = step
     assert 900 < lengths.min() <= lengths.max() < 1400
+
+
+def test_a_step_size_may_underflow_in_float32():
+    inputs = 1, 4, 1, 1e-15, (0, 1, 2, 3, 4), tape()
+    _, alpha, tolerance = make_case(
+        OPERATIONS["annealed_search"], inputs, PRECISIONS["float32"]
+    ).expected["alpha"]
+    assert np.float32(alpha) == 0 < alpha < tolerance

@@ -99,7 +99,9 @@ class AnnealedSearch(ScriptedSearch):
             "candidates": Rule(candidates, tolerance),
             "best_theta": Rule(best_theta, tolerance),
             "best_score": Rule(best_score),
-            "alpha": Rule(alpha, 2 * precision.eps * (given.n_iter + 2) * truth.alpha),
+            "alpha": Rule(
+                alpha, 2 * precision.eps * (given.n_iter + 2) * truth.alpha + precision.tiny
+            ),
             "used": Rule(candidates),
         }
 

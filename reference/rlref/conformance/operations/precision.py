@@ -10,9 +10,10 @@ from rlref.core.cartpole import to_float32
 class Precision:
     name: str
     eps: float
+    tiny: float  # the smallest normal number, below which digits are lost
     round: Callable[[float], float]
 
 
-FLOAT64 = Precision("float64", 2.0**-52, float)
-FLOAT32 = Precision("float32", 2.0**-23, to_float32)
+FLOAT64 = Precision("float64", 2.0**-52, 2.0**-1022, float)
+FLOAT32 = Precision("float32", 2.0**-23, 2.0**-126, to_float32)
 PRECISIONS = {precision.name: precision for precision in (FLOAT64, FLOAT32)}
