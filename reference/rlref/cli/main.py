@@ -1,5 +1,6 @@
 """The `rlref` command, and how it ends."""
 
+import gc
 import os
 import signal
 import sys
@@ -67,6 +68,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    gc.freeze()  # sweeping the imported libraries, above all at exit, is a tenth of a short command
     # A CI server cancels a job with SIGTERM; it should tidy up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     status = run(sys.argv[1:] or ["--help"])
