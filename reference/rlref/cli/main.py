@@ -70,7 +70,8 @@ def run(arguments: list[str]) -> int:
 def main() -> NoReturn:
     gc.freeze()  # sweeping the imported libraries, above all at exit, is a tenth of a short command
     # A CI server cancels a job with SIGTERM; it should tidy up just as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for stop in signal.SIGINT, signal.SIGTERM:  # a script's background job starts deaf to SIGINT
+        signal.signal(stop, signal.default_int_handler)
     status = run(sys.argv[1:] or ["--help"])
     if status == INTERRUPTED:
         complain("interrupted")
