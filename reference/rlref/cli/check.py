@@ -28,7 +28,8 @@ def check(
         help="Accept the failures listed here, as long as they still fail.")] = None,
     seed: Annotated[int, Option(help="Choose other generated cases and samples.")] = 0,
     effort: Annotated[int, Option(help="Multiply the cases and samples, by 1 to 50.")] = 1,
-    timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = 10.0,
+    timeout: Annotated[float | None, Option(metavar="SECONDS",
+        help="How long to wait for one reply; 10 by default.")] = None,
     num_envs: Annotated[int | None, Option(help="With --gym: make a vector environment.")] = None,
     json: Annotated[Path | None, Option(metavar="FILE", help="Write a JSON report.")] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit one.")] = None,
@@ -37,8 +38,8 @@ def check(
     # fmt: on
     """Judge a port.
 
-    Exit status: 0 conforms, 1 does not, 2 wrong usage, 3 the port broke. A report's FILE may be -
-    for standard output.
+    Exit status: 0 conforms, 1 does not, 2 wrong usage, 3 the port broke, 4 undecided. A report's
+    FILE may be - for standard output.
     """
     from rlref.conformance import gate
     from rlref.conformance.reports.files import as_json, as_junit, as_markdown

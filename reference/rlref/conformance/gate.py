@@ -12,24 +12,22 @@ from typing import Any
 from rlref.conformance.checks.sampled import SampledTrial
 from rlref.conformance.diagnosis import diagnose
 from rlref.conformance.errors import PortBroke, UsageError
+from rlref.conformance.evidence import DEFAULT_TIMEOUT, Evidence, Progress, Search
+from rlref.conformance.gym.observing import observe
 from rlref.conformance.gym.recorder import MOST_LANES
 from rlref.conformance.known import read_known_failures
 from rlref.conformance.reports.text import as_text
-from rlref.conformance.result import Breakage, Result
+from rlref.conformance.result import Breakage, Result, Verdict
 from rlref.conformance.selection import Selection, read_names
 from rlref.conformance.targets import (
-    Evidence,
-    Progress,
-    Search,
     command_port,
-    observe,
     python_port,
     question,
 )
 from rlref.conformance.verdict import Ruling, omissions
 from rlref.core.arguments import count, positive
 
-MOST_EFFORT, LARGEST_SEED, TIMEOUT = 50, 2**64 - 1, 10.0
+MOST_EFFORT, LARGEST_SEED = 50, 2**64 - 1
 Word = str | os.PathLike[str]
 
 
@@ -44,7 +42,7 @@ def check(
     known_failures: Word | None = None,
     seed: int = 0,
     effort: int = 1,
-    timeout: float = TIMEOUT,
+    timeout: float | None = None,
     num_envs: int | None = None,
     progress: Progress = lambda doing: None,
 ) -> Result:
@@ -61,7 +59,7 @@ def check(
         raise UsageError("--num-envs goes with --gym")
     try:
         seed, effort = count("seed", seed, 0, LARGEST_SEED), count("effort", effort, 1, MOST_EFFORT)
-        timeout = positive("timeout", timeout)
+        timeout = None if timeout is None else positive("timeout", timeout)
         lanes = None if num_envs is None else count("num_envs", num_envs, 1, MOST_LANES)
     except ValueError as error:
         raise UsageError(error) from None
@@ -71,7 +69,7 @@ def check(
 
     way = ["--gym", label(gym)] if gym is not None else ["--python", label(python)]
     options = {"--num-envs": lanes, "--seed": seed, "--effort": effort * (effort > 1)}
-    options["--timeout"] = timeout * (timeout != TIMEOUT)  # type: ignore[assignment]
+    options["--timeout"] = timeout  # type: ignore[assignment]
     tail = [word for name, value in options.items() if value for word in (name, str(value))]
 
     def replay(clause: str) -> str:
@@ -87,7 +85,8 @@ def check(
             if gym is not None:
                 evidence = observe(gym, lanes, search)
             else:
-                opening = command_port(words, timeout) if words else python_port(python, timeout)
+                limit = timeout or DEFAULT_TIMEOUT
+                opening = command_port(words, limit) if words else python_port(python, limit)
                 evidence = question(stack.enter_context(opening), search)
             require_selected(search.selection, evidence)
             progress("looking for causes")
@@ -96,12 +95,23 @@ def check(
     except PortBroke as error:
         return result(verdict="broke", breakage=Breakage(error.what, error.request, error.log))
 
-    checks = ruling.checks(evidence.trials)
+    checks, not_judged = ruling.judged_checks(), ruling.not_judged()
     problems = (*omissions(required, evidence), *ruling.stale_entries(search.selection))
     failed = problems or any(each.status == "fail" for each in checks)
     narrowed = [f"only these were checked: {', '.join(sorted(search.selection.names))}"]
+    verdict: Verdict = "conforms"
+    if evidence.breakages:
+        verdict = "broke"
+    elif failed:
+        verdict = "does not conform"
+    elif not checks or any(each.undecided for each in not_judged):
+        verdict = "undecided"
     return result(
-        verdict="does not conform" if failed else "conforms",
+        format_version=2 if verdict == "undecided" else 1,
+        verdict=verdict,
+        breakage=next(iter(evidence.breakages), None),
+        later_breakages=tuple(evidence.breakages[1:]),
+        not_judged=not_judged,
         precision=evidence.precision,
         checks=checks,
         findings=findings,
@@ -122,7 +132,7 @@ def label(target: Any) -> str:
 
 
 def require_selected(selection: Selection, evidence: Evidence) -> None:
-    if not evidence.trials:
+    if not (evidence.trials or evidence.unjudged or evidence.breakages):
         names = ", ".join(sorted(selection.names))
         raise UsageError(f"--only selects nothing: this port offers no check of {names}")
 

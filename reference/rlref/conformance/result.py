@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-Verdict = Literal["conforms", "does not conform", "broke"]
-EXIT_STATUS: dict[Verdict, int] = {"conforms": 0, "does not conform": 1, "broke": 3}
+Verdict = Literal["conforms", "does not conform", "broke", "undecided"]
+EXIT_STATUS: dict[Verdict, int] = {"conforms": 0, "does not conform": 1, "broke": 3, "undecided": 4}
 Status = Literal["pass", "fail", "warn", "known"]
 
 
@@ -63,6 +63,15 @@ class Sample(Struct, frozen=True):
     detectable_gap: float
 
 
+class Unjudged(Struct, frozen=True):
+    """A clause that has not passed in this operation, because the check could not show it."""
+
+    clause: str
+    operation: str
+    reason: str
+    undecided: bool = True  # false if this way in can never show it, so that it is out of scope
+
+
 class Breakage(Struct, frozen=True):
     what: str
     last_request: str
@@ -72,7 +81,7 @@ class Breakage(Struct, frozen=True):
 class Result(Struct, frozen=True, kw_only=True):
     """The report of one run of `rlref check`."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = 1  # 2 only for the verdict that version 1 does not have
     rlref_version: str
     target: str
     seed: int
@@ -86,6 +95,12 @@ class Result(Struct, frozen=True, kw_only=True):
     problems: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     breakage: Breakage | None = None
+    later_breakages: tuple[Breakage, ...] = ()
+    not_judged: tuple[Unjudged, ...] = ()
+
+    @property
+    def breakages(self) -> tuple[Breakage, ...]:
+        return (self.breakage, *self.later_breakages) if self.breakage else ()
 
     @property
     def conforms(self) -> bool:

@@ -2,48 +2,19 @@
 
 import os
 import sysconfig
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
 from typing import Any
-
-import gymnasium
 
 from rlref.conformance.checks.exact import exact_trials
 from rlref.conformance.checks.samplings import SAMPLINGS, sampled_trial
-from rlref.conformance.gym import trials as gym_trials
-from rlref.conformance.gym.flight import FlightPlan, fly
-from rlref.conformance.gym.opening import open_env
-from rlref.conformance.host import hosted_flight, hosted_module
+from rlref.conformance.evidence import Evidence, Search
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.ports.channel import Channel
+from rlref.conformance.ports.hosted import hosted_module
 from rlref.conformance.ports.module import ModulePort
 from rlref.conformance.ports.port import Port
 from rlref.conformance.ports.process import ProcessPort
-from rlref.conformance.selection import GYM, Selection
-from rlref.conformance.trial import Trial
-
-Progress = Callable[[str], None]
-
-
-@dataclass(frozen=True)
-class Search:
-    """How hard to look, and at what."""
-
-    selection: Selection
-    seed: int
-    effort: int
-    timeout: float
-    progress: Progress
-
-
-@dataclass
-class Evidence:
-    precision: str
-    offered: set[tuple[str, str]]  # every (clause, operation) that this port could be tried on
-    left_out: list[str]
-    trials: list[Trial] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 @contextmanager
@@ -79,30 +50,3 @@ def question(port: Port, search: Search) -> Evidence:
     if untaped := [name for name in OPERATIONS if name in own - exact]:
         evidence.notes.append(f"judged statistically only, with no tape: {', '.join(untaped)}")
     return evidence
-
-
-def observe(target: Any, num_envs: int | None, search: Search) -> Evidence:
-    offered = {(clause, GYM) for clause in gym_trials.CLAUSES}
-    evidence = Evidence("float32", offered, [])
-    if not any(search.selection.includes(*pair) for pair in offered):
-        return evidence
-    search.progress("steering the pole")
-    samples_starts = search.selection.includes("RAND-1", GYM)
-    plan = FlightPlan(search.seed, search.effort, num_envs, samples_starts)
-    if isinstance(target, str) and not registered_here(target):
-        flight = hosted_flight(target, plan, search.timeout)
-    else:
-        flight = fly(open_env(target, num_envs), plan)
-    trials = gym_trials.flight_trials(flight, search.effort, samples_starts)
-    evidence.trials = [trial for trial in trials if search.selection.includes(trial.clause, GYM)]
-    if not any(trial.failed for trial in evidence.trials):
-        evidence.notes = list(gym_trials.coverage(flight))
-    if not flight.is_vector or flight.num_envs == 1:
-        evidence.offered.remove(("ENV-3", GYM))
-    return evidence
-
-
-def registered_here(name: str) -> bool:
-    """Whether the caller registered this id, in which case a new process would not know it."""
-    spec = gymnasium.registry.get(name)
-    return spec is not None and not str(spec.entry_point).startswith("gymnasium.")

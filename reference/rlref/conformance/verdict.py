@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from rlref.conformance.clauses import clauses
 from rlref.conformance.diagnosis import Root
+from rlref.conformance.evidence import Evidence
 from rlref.conformance.known import Entry
 from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.result import Check, Finding, Status
+from rlref.conformance.result import Check, Finding, Status, Unjudged
 from rlref.conformance.selection import Selection
-from rlref.conformance.targets import Evidence
 from rlref.conformance.trial import Trial
 
 GRAVEST_FIRST: tuple[Status, ...] = ("fail", "warn", "known", "pass")
@@ -53,6 +53,19 @@ class Ruling:
             for (clause, operation), group in groups.items()
         )
 
+    def not_judged(self) -> tuple[Unjudged, ...]:
+        """What was not shown to hold, less what was shown to fail."""
+        failed = {(trial.clause, trial.operation) for trial in self.evidence.trials if trial.failed}
+        first: dict[tuple[str, str], Unjudged] = {}
+        for each in self.evidence.unjudged:
+            first.setdefault((each.clause, each.operation), each)
+        return tuple(each for pair, each in first.items() if pair not in failed)
+
+    def judged_checks(self) -> tuple[Check, ...]:
+        unshown = {(each.clause, each.operation) for each in self.not_judged()}
+        checks = self.checks(self.evidence.trials)
+        return tuple(check for check in checks if (check.clause, check.operation) not in unshown)
+
     def gravest(self, trials: Sequence[Trial]) -> Status:
         return min(map(self.status, trials), key=GRAVEST_FIRST.index)
 
@@ -76,6 +89,8 @@ class Ruling:
     def stale_entries(self, selection: Selection) -> Iterator[str]:
         for entry in self.known:
             if any(trial.failed and self.excuses(entry, trial) for trial in self.evidence.trials):
+                continue
+            if any(entry.covers(each.clause, each.operation) for each in self.not_judged()):
                 continue
             covered = [pair for pair in self.evidence.offered if entry.covers(*pair)]
             if covered and all(selection.includes(*pair) for pair in covered):

@@ -38,7 +38,7 @@ class ProcessPort:
         if line.split() == self.last_request.split():
             return "the port echoed the request in place of a reply"
         if line.startswith("broke "):  # our own host, passing on what its Python port did
-            return line.removeprefix("broke ")[:600]
+            return line.removeprefix("broke ").partition("\t")[0][:600]
         return f"the port replied {quoted.repr(line.strip())}: {error}"
 
     def ask(self, operation: Operation, requests: Sequence[Values]) -> list[Answer]:

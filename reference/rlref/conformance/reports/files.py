@@ -42,8 +42,14 @@ def as_junit(result: Result) -> str:
         add(name, "offered", "skipped", "the port does not offer this operation")
     for i, problem in enumerate(result.problems, 1):
         add("gate", f"problem {i}", "failure", problem)
-    if broke := result.breakage:
-        add("gate", "the port runs", "error", broke.what, "\n".join(breakage_lines(broke)))
+    for each in result.not_judged:
+        # A CI server that reads only this report must not show an undecided run as green.
+        is_decisive = each.undecided and result.verdict == "undecided"
+        outcome = "error" if is_decisive else "skipped"
+        add(each.operation, each.clause, outcome, f"not judged: {each.reason}")
+    for i, broke in enumerate(result.breakages, 1):
+        name = "the port runs" if i == 1 else f"the port runs after restart {i - 1}"
+        add("gate", name, "error", broke.what, "\n".join(breakage_lines(broke)))
 
     suite.set("tests", str(len(suite)))
     for total, outcome in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):

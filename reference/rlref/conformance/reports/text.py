@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from rlref.conformance.clauses import clauses
-from rlref.conformance.result import Breakage, Check, Finding, Result
+from rlref.conformance.result import Breakage, Check, Finding, Result, Unjudged
 
 WIDTH, INDENT = 100, 14
 LONGEST_INPUT, LOG_LINES = 240, 12
@@ -37,7 +37,7 @@ def span(ordered: list[str]) -> str:
     return " to ".join(dict.fromkeys([ordered[0], ordered[-1]]))
 
 
-def names(checks: Iterable[Check]) -> str:
+def names(checks: Iterable[Check | Unjudged]) -> str:
     return ", ".join(f"{check.clause} {check.operation}" for check in checks)
 
 
@@ -74,6 +74,14 @@ def breakage_lines(breakage: Breakage) -> Iterator[str]:
         yield row("" if i else "log", f"| {line[:300]}", wrap=False)
 
 
+def by_reason(result: Result, undecided: bool) -> dict[str, str]:
+    groups: dict[str, list[Unjudged]] = {}
+    for each in result.not_judged:
+        if each.undecided == undecided:
+            groups.setdefault(each.reason, []).append(each)
+    return {reason: names(group) for reason, group in groups.items()}
+
+
 def scope_lines(result: Result) -> Iterator[str]:
     if result.checks:
         judged = f"{len({check.clause for check in result.checks})} of the {len(clauses())} clauses"
@@ -85,6 +93,8 @@ def scope_lines(result: Result) -> Iterator[str]:
         sizes = span([f"{size:,}" for size in sorted(sample.size for sample in alike)])
         gaps = span([f"{gap:.2g}" for gap in sorted(sample.detectable_gap for sample in alike)])
         yield row("sampled", f"{sizes} {name}: detects a gap of {gaps} between CDFs")
+    for reason, which in by_reason(result, undecided=False).items():
+        yield row("not judged", f"{which}: {reason}")
     if result.left_out:
         yield row("left out", f"not offered, so not judged: {', '.join(result.left_out)}")
 
@@ -94,16 +104,19 @@ def headline(result: Result) -> str:
     kinds = {"fail": "failure", "warn": "warning", "known": "known failure"}
     remarks = [counted(statuses.count(s), kind) for s, kind in kinds.items() if s in statuses]
     remarks += [counted(len(result.problems), "other problem")] * bool(result.problems)
+    if unjudged := {each.clause for each in result.not_judged}:
+        remarks.append(f"{counted(len(unjudged), 'clause')} not judged")
     remarks += [f"{counted(len(result.left_out), 'operation')} left out"] * bool(result.left_out)
     summary = f" ({', '.join(remarks)})" if remarks else ""
     return f"{result.verdict.upper()}: {printable(result.target)}{summary}"
 
 
 def sections(result: Result) -> Iterator[str]:
-    if result.breakage:
-        yield "\n".join(breakage_lines(result.breakage))
+    yield from ("\n".join(breakage_lines(breakage)) for breakage in result.breakages)
     yield from ("\n".join(finding_lines(finding)) for finding in result.findings)
     yield from (f"FAIL  {printable(problem)}" for problem in result.problems)
+    for reason, which in by_reason(result, undecided=True).items():
+        yield "\n".join([f"NOT JUDGED  {which}", row("because", reason)])
     if scope := "\n".join(scope_lines(result)):
         yield scope
 
