@@ -17,7 +17,7 @@ from rlref.conformance.clauses import CLAUSE_ID, SPEC, clauses
 from rlref.conformance.faults.fault import catalogue
 from rlref.conformance.gym.trials import CLAUSES as GYM_CLAUSES
 from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.operations.margins import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS
 from rlref.conformance.operations.picker import tape
 from rlref.conformance.operations.precision import PRECISIONS
 from rlref.conformance.ports.module import ModulePort

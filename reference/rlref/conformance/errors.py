@@ -1,5 +1,7 @@
 """The two ways in which a check ends without a verdict on the port's answers."""
 
+from typing import Any
+
 
 class UsageError(ValueError):
     """The request itself is wrong: exit status 2."""
@@ -11,3 +13,4 @@ class PortBroke(Exception):
     def __init__(self, what: str, request: str = "", log: str = "") -> None:
         super().__init__(what)
         self.what, self.request, self.log = what, request, log
+        self.answers: list[Any] = []  # to the requests of the same batch before this one

@@ -3,7 +3,6 @@
 import os
 import shlex
 from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -12,17 +11,17 @@ from typing import Any
 from rlref.conformance.checks.sampled import SampledTrial
 from rlref.conformance.diagnosis import diagnose
 from rlref.conformance.errors import PortBroke, UsageError
-from rlref.conformance.evidence import DEFAULT_TIMEOUT, Evidence, Progress, Search
+from rlref.conformance.evidence import Evidence, Progress, Search
 from rlref.conformance.gym.observing import observe
 from rlref.conformance.gym.recorder import MOST_LANES
 from rlref.conformance.known import read_known_failures
+from rlref.conformance.questioning import question
 from rlref.conformance.reports.text import as_text
-from rlref.conformance.result import Breakage, Result, Verdict
+from rlref.conformance.result import Breakage, Finding, Result, Verdict
 from rlref.conformance.selection import Selection, read_names
 from rlref.conformance.targets import (
     command_port,
     python_port,
-    question,
 )
 from rlref.conformance.verdict import Ruling, omissions
 from rlref.core.arguments import count, positive
@@ -63,35 +62,37 @@ def check(
         lanes = None if num_envs is None else count("num_envs", num_envs, 1, MOST_LANES)
     except ValueError as error:
         raise UsageError(error) from None
-    search = Search(Selection(read_names("--only", only)), seed, effort, timeout, progress)
+    selection = Selection(only)
+    search = Search(selection, seed, effort, timeout, progress)
     required = read_names("--require", require)
     known = [] if known_failures is None else read_known_failures(Path(known_failures))
 
     way = ["--gym", label(gym)] if gym is not None else ["--python", label(python)]
-    options = {"--num-envs": lanes, "--seed": seed, "--effort": effort * (effort > 1)}
-    options["--timeout"] = timeout  # type: ignore[assignment]
-    tail = [word for name, value in options.items() if value for word in (name, str(value))]
+    options = replayed_options(search, strict, lanes)
 
     def replay(clause: str) -> str:
-        chosen = ["--only", clause, *tail]
+        chosen = ["--only", clause, *options]
         return shlex.join(["rlref", "check", *([*chosen, "--", *words] if words else way + chosen)])
+
+    def rule_on(evidence: Evidence) -> tuple[Ruling, tuple[Finding, ...]]:
+        progress("looking for causes")
+        ruling = Ruling(evidence, diagnose(evidence.trials), known, strict)
+        return ruling, ruling.findings(replay)
 
     target = shlex.join(words) if words else way[1]
     result = partial(
         Result, rlref_version=version("rlref"), target=target, seed=seed, effort=effort
     )
     try:
-        with ExitStack() as stack:  # the port stays up while its failures are shrunk
-            if gym is not None:
-                evidence = observe(gym, lanes, search)
-            else:
-                limit = timeout or DEFAULT_TIMEOUT
-                opening = command_port(words, limit) if words else python_port(python, limit)
-                evidence = question(stack.enter_context(opening), search)
-            require_selected(search.selection, evidence)
-            progress("looking for causes")
-            ruling = Ruling(evidence, diagnose(evidence.trials), known, strict)
-            findings = ruling.findings(replay)
+        if gym is not None:
+            evidence = observe(gym, lanes, search)
+            selection.require_offered(evidence.offered)
+            ruling, findings = rule_on(evidence)
+        else:
+            with command_port(words, timeout) if words else python_port(python, timeout) as port:
+                evidence = question(port, search)
+                ruling, findings = rule_on(evidence)  # the port stays up while failures are shrunk
+                evidence.notes += filter(None, [port.finish()])
     except PortBroke as error:
         return result(verdict="broke", breakage=Breakage(error.what, error.request, error.log))
 
@@ -131,10 +132,17 @@ def label(target: Any) -> str:
     return str(getattr(target, "__name__", type(target).__name__))
 
 
-def require_selected(selection: Selection, evidence: Evidence) -> None:
-    if not (evidence.trials or evidence.unjudged or evidence.breakages):
-        names = ", ".join(sorted(selection.names))
-        raise UsageError(f"--only selects nothing: this port offers no check of {names}")
+def replayed_options(search: Search, strict: bool, lanes: int | None) -> list[str]:
+    words = ["--strict"] if strict else []
+    if lanes is not None:
+        words += ["--num-envs", str(lanes)]
+    if search.seed != 0:
+        words += ["--seed", str(search.seed)]
+    if search.effort != 1:
+        words += ["--effort", str(search.effort)]
+    if search.timeout is not None:
+        words += ["--timeout", f"{search.timeout:g}"]
+    return words
 
 
 def assert_conforms(command: str | Sequence[Word] | None = None, **options: Any) -> Result:

@@ -7,7 +7,14 @@ from typing import Any
 
 import msgspec
 
-from rlref.conformance.checks.vectors import VectorFile, vector_path, vector_text
+from rlref.conformance.checks.long_runs import LONG_RUNS, fresh_long_runs
+from rlref.conformance.checks.vectors import (
+    VectorFile,
+    fresh_vectors,
+    long_runs_path,
+    vector_path,
+    vector_text,
+)
 from rlref.conformance.clauses import SPEC
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.fields import Field
@@ -51,10 +58,19 @@ def described_files() -> Iterator[tuple[str, str]]:
 def vector_files() -> Iterator[tuple[str, str]]:
     for precision in PRECISIONS.values():
         for operation in OPERATIONS.values():
-            yield vector_path(operation, precision), vector_text(operation, precision)
+            cases = fresh_vectors(operation, precision)
+            yield vector_path(operation, precision), vector_text(operation, precision, cases)
+
+
+def long_run_files() -> Iterator[tuple[str, str]]:
+    for precision in PRECISIONS.values():
+        for name in LONG_RUNS:
+            operation = OPERATIONS[name]
+            cases = list(fresh_long_runs(operation, precision))
+            yield long_runs_path(operation, precision), vector_text(operation, precision, cases)
 
 
 if __name__ == "__main__":
-    for path, text in [*described_files(), *vector_files()]:
-        (SPEC / path).parent.mkdir(exist_ok=True)
+    for path, text in [*described_files(), *vector_files(), *long_run_files()]:
+        (SPEC / path).parent.mkdir(parents=True, exist_ok=True)
         (SPEC / path).write_text(text, encoding="utf-8", newline="\n")

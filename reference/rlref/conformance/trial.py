@@ -48,3 +48,20 @@ class Trial(ABC):
     def hint(self) -> Cause | None:
         """What the failures show by themselves, when no fault reproduces them."""
         return None
+
+
+@dataclass(eq=False)
+class PlainTrial(Trial):
+    """One whose example says all that there is to say."""
+
+    shown: Example | None
+
+    def example(self) -> Example:
+        assert self.shown is not None, "only a trial that failed is asked for an example"
+        return self.shown
+
+    def suspects(self) -> frozenset[str]:
+        return frozenset()
+
+    def reproduced_by(self, fault: Fault) -> bool:
+        return False

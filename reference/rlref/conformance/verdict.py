@@ -108,9 +108,14 @@ def is_unheard_of(entry: Entry) -> bool:
 
 
 def omissions(required: frozenset[str], evidence: Evidence) -> Iterator[str]:
-    offered = {name for pair in evidence.offered for name in pair}
+    out_of_scope = {
+        (each.clause, each.operation) for each in evidence.unjudged if not each.undecided
+    }
+    offered = {operation for _, operation in evidence.offered}
+    offered |= {clause for clause, _ in evidence.offered - out_of_scope}
     missing = required - offered - {"all"} | (
         set(evidence.left_out) if "all" in required else set()
     )
     if missing:
-        yield f"required, but not offered by the port: {', '.join(sorted(missing))}"
+        names = ", ".join(sorted(missing))
+        yield f"required, but not offered by the port in a form that can be judged: {names}"

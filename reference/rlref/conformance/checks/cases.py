@@ -47,6 +47,19 @@ def representable(field: Field, value: Any, precision: Precision) -> Any:
     return convert(value) if field.scalar else tuple(map(convert, value))
 
 
+def own_request(operation: Operation, inputs: Sequence[Any], precision: Precision) -> Values:
+    """A request for the port's own generator, from all its fields but the draws."""
+    pairs = zip(operation.request[:-1], inputs, strict=True)
+    return {f.name: representable(f, value, precision) for f, value in pairs} | {"draws": None}
+
+
+def unrolled(case: Case) -> tuple[float, ...]:
+    """All the draws that the case uses, and the spare ones. A long run stores a list that loops."""
+    draws = case.request["draws"]
+    used = case.expected["used"].value if "used" in case.expected else 0
+    return tuple(itertools.islice(itertools.cycle(draws), max(len(draws), int(used) + SPARE_DRAWS)))  # type: ignore[arg-type]
+
+
 def make_case(operation: Operation, inputs: Sequence[Any], precision: Precision) -> Case | None:
     """The case for these inputs, or None if it would be too near a decision to be fair."""
     pairs = zip(operation.request, inputs, strict=True)

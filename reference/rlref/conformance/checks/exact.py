@@ -1,8 +1,10 @@
 """Trials of a port's answers to the fixed and generated cases."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -22,14 +24,16 @@ from rlref.conformance.faults.fault import Fault, faulty_port
 from rlref.conformance.operations.cartpole import COMPONENTS, LIMITS, CartpoleStep, placed
 from rlref.conformance.operations.margins import leeway
 from rlref.conformance.operations.operation import Operation
-from rlref.conformance.operations.precision import FLOAT32, FLOAT64
-from rlref.conformance.ports.port import Answer, Port, Refusal
+from rlref.conformance.operations.precision import FLOAT32, FLOAT64, Precision
+from rlref.conformance.ports.port import Answer, Refusal
+from rlref.conformance.ports.supervisor import Supervisor
 from rlref.conformance.ports.wire import spell, write_request
 from rlref.conformance.result import Cause, Example
 from rlref.conformance.trial import Steps, Trial
 
 # A probe this short is as readable as shrinking would make it.
 SHORT_ENOUGH = 100
+PATIENCE = 6  # how many times the time limit a long run may take
 Answered = tuple[Case, Answer]
 
 UNSTEADY = Cause(
@@ -44,10 +48,14 @@ SMALL_ERRORS = Cause(
 )
 
 
+class PortIsDown(Exception):
+    """The port broke on a smaller case, so shrinking must stop."""
+
+
 @dataclass(eq=False)
 class ExactTrial(Trial):
     subject: Operation
-    port: Port
+    port: Supervisor
     seed: int
     right: list[Answered]
     wrong: list[Answered]
@@ -62,33 +70,36 @@ class ExactTrial(Trial):
         failures = list(self.wrong)
 
         def fails(case: Case) -> bool:
-            (answer,) = self.port.ask(self.subject, [case.request])
-            if wrong := self.wrong_here(case, answer):
-                failures.append((case, answer))
+            answers = self.port.ask(self.subject, [case.request])
+            if not answers:
+                raise PortIsDown
+            if wrong := self.wrong_here(case, answers[0]):
+                failures.append((case, answers[0]))
             return bool(wrong)
 
-        precision = self.port.declaration.precision
+        precision = self.port.precision
         case, answer = failures[0]  # the probes come first, and are chosen to be telling
         is_probe = case in stored_vectors(self.subject, precision)[:-PICKED]
         if not is_probe or self.length(failures[0]) > SHORT_ENOUGH:
-            shrink(self.subject, precision, self.seed, fails)
+            with suppress(PortIsDown):
+                shrink(self.subject, precision, self.seed, fails)
             case, answer = min(failures, key=self.length)
-        name = self.wrong_here(case, answer)[0]
-        return Example(
-            {key: spelled(value) for key, value in case.request.items()},
-            *difference(name, case, answer),
-            request=write_request(self.subject, case.request),
-        )
+        return as_example(self.subject, case, answer, self.clause)
 
     def suspects(self) -> frozenset[str]:
         return frozenset().union(*map(foundations, self.subject.clauses))
 
+    @cached_property
+    def quickest_first(self) -> list[Answered]:
+        """The order that clears a suspect soonest: failures before passes, and long runs last."""
+        return sorted(self.wrong + self.right, key=lambda answered: is_long(answered[0]))
+
     def reproduced_by(self, fault: Fault) -> bool:
-        model, precision = faulty_port(fault), self.port.declaration.precision
+        model, precision = faulty_port(fault), self.port.precision
         try:
             return all(
                 same_answer(case, self.clause, answer, modelled, precision)
-                for case, answer in self.wrong + self.right
+                for case, answer in self.quickest_first
                 for modelled in model.ask(self.subject, [case.request])
             )
         except PortBroke:
@@ -107,15 +118,17 @@ class ExactTrial(Trial):
             np.reshape([case.request["state"] for case, _ in answered], (-1, 4)).T,
             np.array([case.request["action"] for case, _ in answered]),
             after,
-            leeway(tolerances, after - expected, self.port.declaration.precision),
+            leeway(tolerances, after - expected, self.port.precision),
             np.array([answer["terminated"] == 1 for _, answer in answered], dtype=bool),
         )
 
     def hint(self) -> Cause | None:
         case, answer = self.wrong[0]
-        if repr(self.port.ask(self.subject, [case.request])[0]) != repr(answer):
-            return UNSTEADY
-        is_small = self.port.declaration.precision is FLOAT64 and all(
+        again = self.port.ask(self.subject, [case.request], patience=PATIENCE)
+        return UNSTEADY if again and repr(again[0]) != repr(answer) else self.small_errors()
+
+    def small_errors(self) -> Cause | None:
+        is_small = self.port.precision is FLOAT64 and all(
             not isinstance(answer, Refusal)
             and first_difference(answer[name], value, small(value, tolerance)) is None
             for case, answer in self.wrong
@@ -127,6 +140,10 @@ class ExactTrial(Trial):
     def record(self, case: Case, answer: Answer) -> None:
         (self.wrong if self.wrong_here(case, answer) else self.right).append((case, answer))
         self.cases, self.failed = self.cases + 1, len(self.wrong)
+
+
+def is_long(case: Case) -> bool:
+    return len(case.request.get("draws", ())) > 1000
 
 
 def small(value: float | tuple[float, ...], tolerance: float) -> float:
@@ -141,9 +158,11 @@ def close_in_on_the_limits(trial: ExactTrial) -> None:
         for _ in range(56):
             middle = (low + high) / 2
             inputs = (placed(index, side * middle), 1, 0)[: len(trial.subject.request)]
-            if not (case := make_case(trial.subject, inputs, trial.port.declaration.precision)):
+            if not (case := make_case(trial.subject, inputs, trial.port.precision)):
                 break
-            (answer,) = trial.port.ask(trial.subject, [case.request])
+            if not (answers := trial.port.ask(trial.subject, [case.request])):
+                return
+            answer = answers[0]
             trial.record(case, answer)
             fails = isinstance(answer, Refusal) or answer["terminated"]
             low, high = (low, middle) if fails else (middle, high)
@@ -168,18 +187,46 @@ def difference(name: str, case: Case, answer: Answer) -> tuple[str, str, str, st
     return f"{name}[{i}]", spell(expected[i]), spell(actual[i]), allowed
 
 
-def exact_trials(port: Port, operation: Operation, seed: int, effort: int) -> Iterator[Trial]:
-    precision = port.declaration.precision
-    cases = stored_vectors(operation, precision)
-    cases = cases + generated_cases(operation, precision, seed, effort)
-    answers = port.ask(operation, [case.request for case in cases])
+def as_example(operation: Operation, case: Case, answer: Answer, clause: str) -> Example:
+    return Example(
+        {key: spelled(value) for key, value in case.request.items()},
+        *difference(wrong_fields(case, answer, clause)[0], case, answer),
+        request=write_request(operation, case.request),
+    )
+
+
+def usual_cases(operation: Operation, precision: Precision, seed: int, effort: int) -> list[Case]:
+    generated = generated_cases(operation, precision, seed, effort)
+    return stored_vectors(operation, precision) + generated
+
+
+def recorded(
+    kind: type[ExactTrial],
+    port: Supervisor,
+    operation: Operation,
+    seed: int,
+    answered: Iterable[Answered],
+) -> dict[str, ExactTrial]:
+    """A trial for each clause that any of these cases answers to."""
     trials = {
-        clause: ExactTrial(clause, operation.name, 0, 0, operation, port, seed, [], [])
+        clause: kind(clause, operation.name, 0, 0, operation, port, seed, [], [])
         for clause in operation.clauses
     }
-    for case, answer in zip(cases, answers, strict=True):
+    for case, answer in answered:
         for clause in {expectation.clause for expectation in case.expected.values()}:
             trials[clause].record(case, answer)
+    return {clause: trial for clause, trial in trials.items() if trial.cases}
+
+
+def exact_trials(
+    port: Supervisor, operation: Operation, long_runs: list[Case], seed: int, effort: int
+) -> list[Trial]:
+    cases = usual_cases(operation, port.precision, seed, effort)
+    answers = port.ask(operation, [case.request for case in cases])
+    answers += port.ask(operation, [case.request for case in long_runs], patience=PATIENCE)
+    trials = recorded(
+        ExactTrial, port, operation, seed, zip(cases + long_runs, answers, strict=False)
+    )
     if "CART-3" in trials and trials["CART-3"].failed:
         close_in_on_the_limits(trials["CART-3"])
-    yield from trials.values()
+    return list(trials.values())

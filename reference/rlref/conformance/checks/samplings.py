@@ -11,13 +11,13 @@ from rlref.conformance.checks.exact import spelled
 from rlref.conformance.checks.sampled import SampledTrial
 from rlref.conformance.checks.statistics import Measure, distribution, likeness, share, uniform_rows
 from rlref.conformance.clauses import foundations
-from rlref.conformance.errors import PortBroke
 from rlref.conformance.faults.fault import Fault, faulty_port
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.cartpole import COMPONENTS
 from rlref.conformance.operations.fields import Values
-from rlref.conformance.ports.port import Answer, Port, Refusal
+from rlref.conformance.ports.port import Answer, Refusal
 from rlref.conformance.ports.serve import reference_port
+from rlref.conformance.ports.supervisor import Supervisor
 from rlref.core.arguments import Array
 from rlref.core.cartpole import START_RANGE
 from rlref.core.softmax import softmax_prob_right
@@ -47,15 +47,18 @@ class Sampling:
         names = [field.name for field in OPERATIONS[self.operation].request]
         return dict(zip(names, (*self.inputs, None), strict=True))
 
-    def draw(self, port: Port, seed: int, effort: int) -> Array:
+    def draw(self, port: Supervisor, seed: int, effort: int) -> Array | None:
+        """The rows, unless the port broke."""
         size = self.size or len(self.columns)
 
         def numbers(answer: Answer) -> Numbers:
             found = () if isinstance(answer, Refusal) else self.numbers(answer)
             return found if len(found) == size else [np.nan] * size
 
-        port.seed(seed % 2**31)
-        answers = port.ask(OPERATIONS[self.operation], [self.request()] * (self.n * effort))
+        requests = [self.request()] * (self.n * effort)
+        answers = port.ask(OPERATIONS[self.operation], requests, seed=seed)
+        if len(answers) < len(requests):
+            return None
         return np.reshape([numbers(answer) for answer in answers], (-1, len(self.columns)))
 
 
@@ -100,12 +103,12 @@ def scripted(name: str, inputs: tuple[float | Numbers, ...], *fields: str) -> Sa
     return Sampling(RUNS, "RAND-3", name, inputs, 600, ("the last candidate", *fields), numbers)
 
 
-def learned(inputs: tuple[float, ...]) -> Sampling:
+def learned(inputs: tuple[float, ...], n: int = 1000) -> Sampling:
     def numbers(answer: Values) -> Numbers:
         return *answer["p_right"][-1:], sum(answer["totals"])
 
     columns = "the last p_right", "the total reward"
-    return Sampling(RUNS, "RAND-3", "reinforce_corridor", inputs, 1000, columns, numbers)
+    return Sampling(RUNS, "RAND-3", "reinforce_corridor", inputs, n, columns, numbers)
 
 
 SCRIPT, ALL_REJECTED = (3, 1, 4, 4, 2, 6), (1, *[0] * 400)
@@ -137,13 +140,17 @@ SAMPLINGS = (
 # fmt: on
 
 
-@lru_cache(maxsize=len(SAMPLINGS))
+@lru_cache(maxsize=64)
 def reference_rows(sampling: Sampling, seed: int, effort: int) -> Array:
-    return sampling.draw(reference_port(), seed, effort)
+    rows = sampling.draw(Supervisor(reference_port()), seed, effort)
+    assert rows is not None, "the reference does not break"
+    return rows
 
 
-def sampled_trial(port: Port, index: int, seed: int, effort: int) -> SampledTrial:
-    sampling = SAMPLINGS[index]
+def sampled_trial(
+    port: Supervisor, sampling: Sampling, index: int, seed: int, effort: int, stands_in: bool
+) -> SampledTrial | None:
+    """`stands_in` says that no exact cases have been tried, which would tell far more."""
     # The port, the reference and a suspect each get a stream of their own for each sample.
     port_seed, reference_seed, suspect_seed = map(
         int, np.random.SeedSequence([seed, index]).generate_state(3)
@@ -156,15 +163,15 @@ def sampled_trial(port: Port, index: int, seed: int, effort: int) -> SampledTria
         return list(map(likeness, sampling.columns, rows.T, ours.T))
 
     def redraw(fault: Fault) -> Array:
-        try:
-            return sampling.draw(faulty_port(fault), suspect_seed, effort)
-        except PortBroke:
-            return np.array([[np.nan]])
+        rows = sampling.draw(Supervisor(faulty_port(fault)), suspect_seed, effort)
+        return np.array([[np.nan]]) if rows is None else rows
 
-    inputs = {name: spelled(v) for name, v in sampling.request().items() if v is not None}
     rows = sampling.draw(port, port_seed, effort)
+    if rows is None:
+        return None
+    inputs = {name: spelled(v) for name, v in sampling.request().items() if v is not None}
     suspects = {sampling.clause, "RAND-1"} if sampling.exact else {sampling.clause}
-    if sampling.operation not in port.declaration.exact:  # else the exact cases tell far more
+    if stands_in:
         last = OPERATIONS[sampling.operation].clauses[-1]
         suspects |= {clause for clause in foundations(last) if clause[:3] == last[:3]}
     evidence = sampling.name, inputs, rows, measure, sampling.exact is None

@@ -5,6 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ LEVEL = FALSE_ALARM_BUDGET / MOST_TESTS
 MISS_RATE = 1e-6
 # A generator may have as few as 15 bits, which moves any chance by up to this much.
 GRAIN = 2.0**-13
+TILTS = tuple(way * 2.0**k for k in range(-4, 3) for way in (1, -1))
 FEWEST_VALUES, FEWEST_STATES = 2**15, 2**31
 
 
@@ -46,12 +48,47 @@ def share(name: str, hits: NDArray[np.bool_], chance: float, at_most: bool = Fal
         below = 1.0 if at_most else special.bdtr(k, n, max(chance - grain, 0))
         return float(min(1, 2 * above, 2 * below))
 
-    def tolerance() -> float:
-        way, middle = 1 if count > n * chance else -1, round(n * chance)
-        counts = range(middle, n + 1 if way > 0 else -1, way)
-        return (bisect.bisect(counts, False, key=lambda k: p_value(k) < LEVEL) - 1) / n
-
+    tolerance = partial(widest_passing, p_value, n, count, chance)
     return Measure(f"share of {name}", n, chance, count / max(n, 1), p_value(count), tolerance)
+
+
+def calibration(name: str, hits: NDArray[np.bool_], chances: Array) -> Measure:
+    """A test of events whose chances differ, and may depend on the events before.
+
+    Each tilt makes a likelihood ratio whose mean is at most 1, so Markov's inequality bounds it.
+    """
+    n, count = hits.size, int(hits.sum())
+
+    def log_ratio(k: int, tilt: float) -> float:
+        kindest = (chances + math.copysign(GRAIN, tilt)).clip(0, 1)
+        return float(tilt * k - np.log1p(kindest * math.expm1(tilt)).sum())
+
+    def p_value(k: int) -> float:
+        evidence = max(0.0, *(log_ratio(k, tilt) for tilt in TILTS))
+        return min(1.0, len(TILTS) * math.exp(-evidence))
+
+    expected = float(chances.mean()) if n else 0.0
+    tolerance = partial(widest_passing, p_value, n, count, expected)
+    return Measure(f"share of {name}", n, expected, count / max(n, 1), p_value(count), tolerance)
+
+
+def widest_passing(p_value: Callable[[int], float], n: int, count: int, chance: float) -> float:
+    """How far a share may be from its chance, on the side where this count lies."""
+    way, middle = 1 if count > n * chance else -1, round(n * chance)
+    counts = range(middle, n + 1 if way > 0 else -1, way)
+    return (bisect.bisect(counts, False, key=lambda k: p_value(k) < LEVEL) - 1) / n
+
+
+def mean_square(name: str, normals: Array) -> Measure:
+    """A chi-squared test of normal values' variance, which a coarse generator may put 1% off."""
+    n, total = normals.size, float(np.square(normals).sum())
+    above, below = special.chdtrc(n, total / 1.01), special.chdtr(n, total / 0.99)
+
+    def tolerance() -> float:
+        return float(1.01 * special.chdtri(n, LEVEL / 2) / n - 1)
+
+    p_value = float(min(1, 2 * above, 2 * below))
+    return Measure(f"mean square of {name}", n, 1, total / n, p_value, tolerance)
 
 
 def dkw_gap(n: int, chance: float) -> float:

@@ -53,9 +53,9 @@ def plain(value: Any) -> Any:
     return int(value) if abs(value) < 2**31 and value == int(value) else value
 
 
-def vector_text(operation: Operation, precision: Precision) -> str:
+def vector_text(operation: Operation, precision: Precision, cases: list[Case]) -> str:
     """A file with one case on each line, so that a change shows as a small diff."""
-    cases = [
+    stored = [
         VectorCase(
             {name: plain(value) for name, value in case.request.items()},
             {
@@ -63,10 +63,10 @@ def vector_text(operation: Operation, precision: Precision) -> str:
                 for name, (clause, value, tolerance) in case.expected.items()
             },
         )
-        for case in fresh_vectors(operation, precision)
+        for case in cases
     ]
     head = msgspec.json.encode(VectorFile(1, operation.name, precision.name, []))  # type: ignore[arg-type]
-    body = b",\n".join(map(msgspec.json.encode, cases))
+    body = b",\n".join(map(msgspec.json.encode, stored))
     return head.replace(b"[]", b"[\n" + body + b"\n]").decode() + "\n"
 
 
@@ -74,12 +74,26 @@ def vector_path(operation: Operation, precision: Precision) -> str:
     return f"vectors/{precision.name}/{operation.name}.json"
 
 
+def long_runs_path(operation: Operation, precision: Precision) -> str:
+    return f"long-runs/{precision.name}/{operation.name}.json"
+
+
 @cache
 def stored_vectors(operation: Operation, precision: Precision) -> list[Case]:
+    return read_cases(operation, (SPEC / vector_path(operation, precision)).read_bytes())
+
+
+@cache
+def stored_long_runs(operation: Operation, precision: Precision) -> list[Case]:
+    if not operation.has_long_runs:
+        return []
+    return read_cases(operation, (SPEC / long_runs_path(operation, precision)).read_bytes())
+
+
+def read_cases(operation: Operation, text: bytes) -> list[Case]:
     def value(stored: Any, convert: Any = float) -> Any:
         return tuple(map(convert, stored)) if isinstance(stored, list) else convert(stored)
 
-    text = (SPEC / vector_path(operation, precision)).read_bytes()
     kinds = {field.name: int if field.kind == "integer" else float for field in operation.request}
     return [
         Case(

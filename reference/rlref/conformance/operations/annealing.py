@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar
 
 from rlref.conformance.operations.fields import Values
-from rlref.conformance.operations.margins import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS
 from rlref.conformance.operations.operation import Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
 from rlref.conformance.operations.precision import Precision
@@ -14,6 +14,7 @@ from rlref.conformance.operations.scoring import (
     ScriptedSearch,
     pick_scores,
 )
+from rlref.core.annealing import Iteration
 from rlref.core.metropolis import metropolis_search
 from rlref.core.policy import Scorer
 from rlref.core.randomness import Tape
@@ -47,16 +48,39 @@ def reaching_500(n_episodes: int, *acceptance: float) -> Iterator[float]:
     return tape(*starts, *[*noise, *starts, *acceptance] * 3)
 
 
-def walk(score: Scorer, n_params: int, given: Record, rng: Tape, scale: float) -> list[bool]:
-    """Which candidates are accepted when the temperature is `scale` times what was given."""
+def alpha_tolerance(given: Record, alpha: float, precision: Precision) -> float:
+    return float(2 * precision.eps * (given.n_iter + 2) * alpha + precision.tiny)
+
+
+def annealing_clauses(given: Record) -> tuple[str, str, str, str]:
+    """The clauses of the candidates, the best θ, the best score and α."""
+    if given.n_iter == 0:
+        return "ANN-1", "ANN-1", "ANN-1", "ANN-4"
+    if given.n_iter == 1:
+        return "ANN-2", "ANN-3", "ANN-3", "ANN-4"
+    return "ANN-5", "ANN-5", "ANN-3", "ANN-4"
+
+
+def metropolis_clauses(given: Record) -> tuple[str, str, str, str]:
+    # With a constant step the candidates show nothing but which were accepted.
+    steps_agree = given.decay == 1 or given.n_iter < 2
+    walking = "MET-3" if not steps_agree else "MET-1" if given.cooling == 1 else "MET-2"
+    return walking, "MET-3", "MET-3", "MET-3"
+
+
+def walk(
+    score: Scorer, n_params: int, given: Record, rng: Tape, scale: float = 1.0
+) -> list[Iteration]:
+    """The search's iterations, when the temperature is `scale` times what was given."""
     heat = getattr(given, "temperature", 0) * scale, getattr(given, "cooling", 1)
     steps = metropolis_search(score, n_params, given.n_iter, given.alpha, given.decay, *heat, rng)
-    return [step.accepted for step in steps]
+    return list(steps)
 
 
-def require_same(walk_at: Callable[[float], list[bool]], precision: Precision) -> None:
+def require_same(walk_at: Callable[[float], list[Iteration]], precision: Precision) -> None:
     doubt = TEMPERATURE_DOUBT * precision.eps
-    if walk_at(1 - doubt) != walk_at(1 + doubt):
+    cooler, hotter = ([step.accepted for step in walk_at(1 + way * doubt)] for way in (-1, 1))
+    if cooler != hotter:
         raise TooClose
 
 
@@ -84,13 +108,7 @@ class AnnealedSearch(ScriptedSearch):
         n_params, n_iter = pick.integer(1, 7), pick.integer(0, pick.among(1, 5, 30))
         return n_params, n_iter, *pick_steps(pick), pick_scores(pick, n_iter + 1), pick.draws()
 
-    def attribution(self, given: Record) -> tuple[str, str, str, str]:
-        """The clauses of the candidates, the best θ, the best score and α."""
-        if given.n_iter == 0:
-            return "ANN-1", "ANN-1", "ANN-1", "ANN-4"
-        if given.n_iter == 1:
-            return "ANN-2", "ANN-3", "ANN-3", "ANN-4"
-        return "ANN-5", "ANN-5", "ANN-3", "ANN-4"
+    attribution = staticmethod(annealing_clauses)
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         tolerance = theta_tolerance(given, truth.candidates, precision)
@@ -99,9 +117,7 @@ class AnnealedSearch(ScriptedSearch):
             "candidates": Rule(candidates, tolerance),
             "best_theta": Rule(best_theta, tolerance),
             "best_score": Rule(best_score),
-            "alpha": Rule(
-                alpha, 2 * precision.eps * (given.n_iter + 2) * truth.alpha + precision.tiny
-            ),
+            "alpha": Rule(alpha, alpha_tolerance(given, truth.alpha, precision)),
             "used": Rule(candidates),
         }
 
@@ -141,14 +157,13 @@ class MetropolisSearch(AnnealedSearch):
         steps = alpha, pick.among(1, decay)
         return n_params, n_iter, *steps, *pick_heat(pick, 10), scores, pick.draws()
 
-    def attribution(self, given: Record) -> tuple[str, str, str, str]:
-        # With a constant step the candidates show nothing but which were accepted.
-        steps_agree = given.decay == 1 or given.n_iter < 2
-        walking = "MET-3" if not steps_agree else "MET-1" if given.cooling == 1 else "MET-2"
-        return walking, "MET-3", "MET-3", "MET-3"
+    attribution = staticmethod(metropolis_clauses)
+
+    def has_idle_draws(self, given: Record) -> bool:
+        return True  # acceptance may be certain, or as good as impossible
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        def walk_at(scale: float) -> list[bool]:
+        def walk_at(scale: float) -> list[Iteration]:
             script = iter(given.scores)
             return walk(lambda _: next(script), given.n_params, given, Tape(given.draws), scale)
 
@@ -173,9 +188,12 @@ class SimulatedAnnealing(CartpoleSearch):
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         return pick.integer(1, 9), pick.among(1, 1, 2, 3), *pick_steps(pick), pick.draws()
 
+    def has_idle_draws(self, given: Record) -> bool:
+        return bool(given.alpha * given.decay == 0 or hasattr(given, "temperature"))
+
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         episodes = Episodes(given.draws, given.n_eval_episodes)
-        walk(episodes, 4, given, episodes.tape, 1.0)
+        walk(episodes, 4, given, episodes.tape)
         coordinates = (weight for theta, _ in episodes.played for weight in theta)
         tolerance = theta_tolerance(given, coordinates, precision)
         episodes.require_clear(tolerance, precision)
@@ -201,7 +219,7 @@ class MetropolisAnnealing(SimulatedAnnealing):
         return *search, *pick_heat(pick, 40), draws
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        def walk_at(scale: float) -> list[bool]:
+        def walk_at(scale: float) -> list[Iteration]:
             episodes = Episodes(given.draws, given.n_eval_episodes)
             return walk(episodes, 4, given, episodes.tape, scale)
 

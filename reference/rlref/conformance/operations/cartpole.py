@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS
 from rlref.conformance.operations.margins import (
-    DRIFTING,
-    DRIFTING_DRAWS,
     clear_action,
     require_clear_episodes,
     require_clear_of_limits,
@@ -212,6 +211,7 @@ class EvaluatePolicy(Operation):
     takes = "theta[4] n_episodes:integer"
     gives = "score"
     clauses = ("POL-2",)
+    has_long_runs = True
     sweep = 70
     random = True
 
@@ -240,5 +240,7 @@ class EvaluatePolicy(Operation):
         return {"env_name": "CartPole-v1"} | super().arguments(given)
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        require_clear_episodes(given.theta, 0.0, given.n_episodes, Tape(given.draws), precision)
-        return {"score": Rule("POL-2", 4 * precision.eps * truth.score), "used": Rule("POL-2")}
+        draws, n = Tape(given.draws), given.n_episodes
+        doubtful_steps = require_clear_episodes(given.theta, 0.0, n, draws, precision)
+        tolerance = 4 * precision.eps * truth.score + doubtful_steps / n
+        return {"score": Rule("POL-2", tolerance), "used": Rule("POL-2")}

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from rlref.conformance.operations.fields import Values
-from rlref.conformance.operations.margins import DRIFTING, DRIFTING_DRAWS, LOOSEST
+from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.operations.margins import LOOSEST
 from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
 from rlref.conformance.operations.precision import Precision
@@ -18,6 +19,7 @@ from rlref.conformance.operations.scoring import (
     ScriptedSearch,
     pick_scores,
 )
+from rlref.core.arguments import Array
 from rlref.core.cross_entropy import cross_entropy_search, extra_variance, standard_normal
 from rlref.core.policy import Scorer
 from rlref.core.randomness import Tape
@@ -41,6 +43,12 @@ def root_error(square_error: float, root: float) -> float:
     return min(math.sqrt(square_error), square_error / root) if root else math.sqrt(square_error)
 
 
+def root_errors(square_errors: Array, roots: Array) -> Array:
+    """How far each root can move when its square moves by that much."""
+    lowest = np.sqrt(np.maximum(roots**2 - square_errors, 0))
+    return np.divide(square_errors, roots + lowest, np.sqrt(square_errors), where=lowest > 0)
+
+
 def error_bounds(
     score: Scorer, n_params: int, given: Record, rng: Tape, precision: Precision
 ) -> tuple[float, float]:
@@ -48,22 +56,37 @@ def error_bounds(
     settings = given.n_iter, given.population, given.n_elite, given.deviation
     extra = given.extra_deviation, given.extra_iterations
     generations = cross_entropy_search(score, n_params, *settings, *extra, rng)
-    eps, error, deviation_error = precision.eps, 0.0, 0.0
+    eps, error, deviation_error = 2 * precision.eps, 0.0, 0.0  # doubled, to be safe
+    mean_error, variance_error = np.zeros(n_params), np.zeros(n_params)
     for t, (before, after) in enumerate(itertools.pairwise(generations)):
         spread = np.sqrt(before.deviation**2 + extra_variance(t, *extra))
-        reach = np.abs(after.candidates - before.mean).max(axis=0)
-        largest_normal = (
-            float(np.max(reach / np.where(spread > 0, spread, 1))) if all(spread) else 4
+        is_fading = t <= given.extra_iterations + 1
+        spread_error = root_errors(variance_error + 8 * eps * extra[0] ** 2 * is_fading, spread)
+        # An error in the spread moves each of these in proportion to its size in normal values.
+        offsets = np.abs(after.candidates - before.mean).max(axis=0), after.mean - before.mean
+        largest, mean_normal, deviation_normal = (
+            np.divide(np.abs(each), spread, np.full(n_params, 4.0), where=spread > 0)
+            for each in (*offsets, after.deviation)
         )
-        spread_error = deviation_error + root_error(8 * eps * extra[0] ** 2, spread.min())
-        size = float(np.abs(after.candidates).max())
-        error += 128 * eps * spread.max() + largest_normal * spread_error
-        error += (given.n_elite + 2) * eps * size
-        square_error = (given.n_elite + 4) * eps * size**2
-        deviation_error = error + root_error(square_error, after.deviation.min())
+        size = np.abs(after.candidates).max(axis=0)
+        rounding = 128 * eps * spread + (given.n_elite + 2) * eps * size
+        error = max(error, float((mean_error + largest * spread_error + rounding).max()))
+        mean_error += mean_normal * spread_error + rounding
+        moved = deviation_normal * spread_error + rounding
+        variance_error = moved * (2 * after.deviation + moved) + (given.n_elite + 4) * eps * size**2
+        deviation_error = float(root_errors(variance_error, after.deviation).max())
     if error > LOOSEST:
         raise TooClose
-    return float(error), float(deviation_error + 2 * eps * given.deviation)
+    return error, float(deviation_error + eps * given.deviation)
+
+
+def cem_clauses(given: Record) -> tuple[str, str, str]:
+    """The clauses of the candidates, the mean and the deviation."""
+    if given.extra_deviation:
+        return "CEM-5", "CEM-5", "CEM-5"
+    if given.n_iter == 1:
+        return "CEM-2", "CEM-3", "CEM-4"
+    return "CEM-4", "CEM-4", "CEM-4"
 
 
 class StandardNormal(Operation):
@@ -119,12 +142,7 @@ class CrossEntropySearch(ScriptedSearch):
         error, deviation_error = error_bounds(
             lambda _: next(script), given.n_params, given, Tape(given.draws), precision
         )
-        if given.extra_deviation:
-            sampled = mean = deviation = "CEM-5"
-        elif given.n_iter == 1:
-            sampled, mean, deviation = "CEM-2", "CEM-3", "CEM-4"
-        else:
-            sampled = mean = deviation = "CEM-4"
+        sampled, mean, deviation = cem_clauses(given)
         return {
             "candidates": Rule(sampled, error),
             "mean": Rule(mean, error),
@@ -152,6 +170,9 @@ class CrossEntropyMethod(CartpoleSearch):
 
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         return pick.integer(1, 3), *pick_gaussian(pick, 5), pick.draws()
+
+    def has_idle_draws(self, given: Record) -> bool:
+        return bool(given.deviation == 0 or given.n_elite == 1)  # the spread may be 0
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         episodes = Episodes(given.draws, 1)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from rlref.conformance.operations.known_policies import known_episode
 from rlref.conformance.operations.operation import TooClose
 from rlref.conformance.operations.precision import Precision
 from rlref.core import cartpole
@@ -14,10 +15,6 @@ from rlref.core.randomness import Draws, Tape
 from rlref.core.reinforce import discounted_returns, reinforce_step
 from rlref.core.softmax import softmax_prob_right
 
-# A long episode has no exact course: rounding decides its actions. But from the starts that these
-# draws give, this policy holds the pole for 500 steps however a port rounds. It leaves the track
-# near step 1,100, so that a port with no time limit answers too.
-DRIFTING, DRIFTING_DRAWS = (-0.25, 1.5, 6.0, 2.0), (0.125,) * 4 + (0.875,) * 4
 # With the same actions, a difference between two poles grows by a factor of 1.079 a step.
 GROWTH = 1.09
 # Past this, an error bound is no longer a small perturbation, and would let faults through.
@@ -51,15 +48,6 @@ def require_clear_of_limits(state: Sequence[float], x_error: float, theta_error:
         raise TooClose
 
 
-def surely_lasts(theta: Sequence[float], tape: Tape) -> bool:
-    """Whether the tape's next episode is one of DRIFTING's, under any multiple of it."""
-    scale, start = theta[2] / DRIFTING[2], tape.draws[tape.used : tape.used + 4]
-    is_multiple = all(
-        abs(t - scale * d) < 1e-4 * scale for t, d in zip(theta, DRIFTING, strict=True)
-    )
-    return is_multiple and start in (DRIFTING_DRAWS[:4], DRIFTING_DRAWS[4:])
-
-
 Chooser = Callable[[State, list[float]], Action]
 
 
@@ -88,7 +76,9 @@ def clear_action(
 
 def require_clear_episodes(
     theta: Sequence[float], theta_error: float, n_episodes: int, draws: Tape, precision: Precision
-) -> None:
+) -> int:
+    """Returns by how many steps a correct port's episodes may differ from ours, in all."""
+    doubtful_steps = 0
     sizes = [abs(weight) for weight in theta]
 
     def choose(seen: State, doubts: list[float]) -> Action:
@@ -96,10 +86,12 @@ def require_clear_episodes(
         return clear_action(theta, seen, precision, doubt)
 
     for _ in range(n_episodes):
-        if surely_lasts(theta, draws):
+        if known := known_episode(theta, draws):
             cartpole_reset(draws)
+            doubtful_steps += known.longest - known.shortest
         else:
             follow_episode(choose, draws, precision)
+    return doubtful_steps
 
 
 class Learner:

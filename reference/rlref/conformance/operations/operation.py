@@ -38,6 +38,7 @@ class Operation:
     clauses: ClassVar[tuple[str, ...]]
     sweep: ClassVar[int] = 0  # how many evenly spread cases a default run adds
     random: ClassVar[bool] = False  # whether a request ends in draws, and a reply in their count
+    has_long_runs: ClassVar[bool] = False
 
     def __init__(self) -> None:
         self.request: tuple[Field, ...] = fields(self.takes + " draws[]" * self.random)
@@ -54,6 +55,10 @@ class Operation:
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         """How each field of the reply is judged. A field that is left out is not judged."""
         raise NotImplementedError
+
+    def has_idle_draws(self, given: Record) -> bool:
+        """Whether some draw cannot matter, so that a port's own generator may be spared it."""
+        return False
 
     def arguments(self, given: Values) -> Values:
         """The request, less its draws, as the Python function's arguments."""

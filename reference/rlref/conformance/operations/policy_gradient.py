@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 
 from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS, known_episode
 from rlref.conformance.operations.margins import (
-    DRIFTING,
-    DRIFTING_DRAWS,
     Learner,
     follow_episode,
-    surely_lasts,
 )
-from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules
+from rlref.conformance.operations.operation import Operation, Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
 from rlref.conformance.operations.precision import Precision
 from rlref.conformance.operations.reinforce import (
@@ -27,9 +25,12 @@ from rlref.conformance.operations.reinforce import (
     require_clear_draws,
 )
 from rlref.core.actions import Action
-from rlref.core.cartpole import TIME_LIMIT, State, cartpole_observe, cartpole_reset, to_float32
+from rlref.core.cartpole import State, to_float32
 from rlref.core.randomness import Tape
 from rlref.core.softmax import sample_action, softmax_prob_right
+
+# Stands for a step that cannot be followed: whatever was seen, it is within 12 of this.
+UNKNOWN_STEP = ((0.0,) * 4, 12.0, 0, 1.0)
 
 
 class ReinforceCartpoleUpdate(Operation):
@@ -75,6 +76,7 @@ class ReinforceCartpole(Operation):
     takes = "n_episodes:integer alpha_theta alpha_w gamma"
     gives = "totals[] theta[8]"
     clauses = ("PG-3",)
+    has_long_runs = True
     sweep = 25
     random = True
 
@@ -112,11 +114,17 @@ class ReinforceCartpole(Operation):
         for _ in range(given.n_episodes):
             steps.clear()
             greedy = [right - left for left, right in zip(learner.left, learner.right, strict=True)]
-            if given.gamma == 0 and surely_lasts(greedy, draws):
-                choose(cartpole_observe(cartpole_reset(draws)), [precision.eps / 16] * 4)
-                draws.used += TIME_LIMIT - 1
-            else:
+            known, first = known_episode(greedy, draws), draws.used + 4
+            try:
                 follow_episode(choose, draws, precision)
+            except TooClose:
+                # Under draws of one half the policy is greedy, and the length may still be known.
+                if not known or set(given.draws[first : first + known.longest]) != {0.5}:
+                    raise
+                if known.shortest != known.longest:
+                    raise
+                steps += [UNKNOWN_STEP] * (known.longest - len(steps))
+                draws.used = first + known.longest
             learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
         tolerance = learner.tolerance(truth.theta, learner.theta_error)
         return {"totals": Rule("PG-3"), "theta": Rule("PG-3", tolerance), "used": Rule("PG-3")}

@@ -149,6 +149,7 @@ class ReinforceCorridor(Operation):
     takes = "n_episodes:integer alpha_theta alpha_w init_p_right max_steps:integer"
     gives = "totals[] p_right[]"
     clauses = ("REIN-6",)
+    has_long_runs = True
     sweep = 60
     random = True
 

@@ -23,10 +23,21 @@ def pick_scores(pick: Picker, n: int) -> tuple[float, ...]:
     return tuple(base + unit * (rise * k + bulk.integer(0, 5)) for k in range(n))
 
 
+def scores_with_plateaus(n: int) -> tuple[float, ...]:
+    """Scores that improve at once, then ever more seldom, and once more at the very end."""
+    improving = {1, 2, 4, 7, 12, 25, 60, 190, n - 2}
+    level, scores = 100, []
+    for k in range(n):
+        level += 50 * (k in improving)
+        scores.append(float(level if k in improving else level - k * 7 % 11))
+    return tuple(scores)
+
+
 class ScriptedSearch(Operation):
     """A search whose scores come from the request. Its reply starts with each θ that it scored."""
 
     random = True
+    has_long_runs = True
 
     def call(self, function: Function, arguments: Values) -> Any:
         scores, candidates = arguments.pop("scores"), []
@@ -54,6 +65,7 @@ class CartpoleSearch(Operation):
 
     gives = "theta[4]"
     random = True
+    has_long_runs = True
 
     def arguments(self, given: Values) -> Values:
         return {"env_name": "CartPole-v1", "n_params": 4} | given

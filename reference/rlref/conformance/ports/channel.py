@@ -21,6 +21,22 @@ CHUNK = 2**16
 LOG_KEPT = 2000
 LOUDEST_LOG = 2**24  # bytes of log between one reply and the next
 GRACE = 0.5
+LAST_WORDS = 0.25  # how long a hung port gets to write out its buffer once its input has ended
+
+
+class Died(PortBroke):
+    pass
+
+
+class Hung(PortBroke):
+    def __init__(self, waited: float, advice: str, request: str, log: str) -> None:
+        what = f"the port hung: no reply in {waited:g} s"
+        super().__init__(f"{what}; {advice}" if advice else what, request, log)
+        self.waited, self.advice = waited, advice
+
+
+def describe_exit(status: int) -> str:
+    return f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
 
 
 class Channel:
@@ -68,7 +84,7 @@ class Channel:
         if data := "".join(f"{line}\n" for line in lines).encode():
             self.outbox.put(data)
 
-    def receive(self, request: str, timeout: float, advice: str = "") -> str:
+    def receive(self, request: str, timeout: float) -> str:
         """The next line, which is the reply to `request`."""
         deadline = time.monotonic() + timeout
         while not self.lines:
@@ -81,9 +97,7 @@ class Channel:
             if self.logged > LOUDEST_LOG:
                 self.fail(f"the port flooded its log: over {LOUDEST_LOG >> 20} MiB", request)
             if not self.lines and time.monotonic() > deadline:
-                if self.partial:
-                    advice = "; it has begun a line but not ended it"
-                self.fail(f"the port hung: no reply in {timeout:g} s{advice}", request)
+                self.hung(request, timeout)
         self.logged = 0
         return self.lines.popleft().decode("utf-8-sig", "replace")
 
@@ -103,18 +117,41 @@ class Channel:
             status = self.process.wait(GRACE)
         except subprocess.TimeoutExpired:
             self.fail("the port closed its output before it replied", request)
-        how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
-        self.fail(f"the port {how} before it replied", request)
+        self.close()
+        raise Died(f"the port {describe_exit(status)} before it replied", request, self.log_text())
+
+    def hung(self, request: str, timeout: float) -> NoReturn:
+        advice = ""
+        if self.partial:
+            advice = "it has begun a line but not ended it"
+        elif self.replies_once_its_input_ends():
+            advice = "it replied once its input ended: does it flush its output after every reply?"
+        self.close()
+        raise Hung(timeout, advice, request, self.log_text())
+
+    def replies_once_its_input_ends(self) -> bool:
+        self.outbox.put(b"")
+        try:
+            return bool(self.chunks.get(timeout=LAST_WORDS))
+        except queue.Empty:
+            return False
 
     def fail(self, what: str, request: str) -> NoReturn:
         self.close()
-        raise PortBroke(what, request, self.log.decode(errors="replace"))
+        raise PortBroke(what, request, self.log_text())
 
-    def finish(self) -> None:
-        """End the port's input, and give it a moment to leave by itself."""
+    def log_text(self) -> str:
+        return self.log.decode(errors="replace")
+
+    def finish(self, timeout: float) -> int | None:
+        """End the port's input, and return its exit status if it leaves by itself in time."""
         self.outbox.put(b"")
-        with suppress(subprocess.TimeoutExpired):
-            self.process.wait(GRACE)
+        try:
+            return self.process.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return None
+        finally:
+            self.close()
 
     def close(self) -> None:
         if self.closed:
@@ -151,6 +188,6 @@ class Channel:
     def __exit__(self, error: object, *_: object) -> None:
         try:
             if error is None:
-                self.finish()
+                self.finish(GRACE)
         finally:
             self.close()

@@ -5,6 +5,7 @@ import random
 import reprlib
 import traceback
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,11 +15,13 @@ from rlref.conformance.errors import PortBroke, UsageError
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.fields import Field, Values
 from rlref.conformance.operations.operation import Function, Operation
-from rlref.conformance.operations.precision import PRECISIONS
+from rlref.conformance.operations.precision import FLOAT32, PRECISIONS
 from rlref.conformance.ports.port import Answer, Declaration, Refusal
-from rlref.conformance.ports.tapes import LoopingTape
+from rlref.conformance.ports.watched import is_watched, unwatched, what_was_seen
 from rlref.conformance.ports.wire import write_request
 from rlref.conformance.reference import REFERENCE
+from rlref.conformance.watching.generators import LentGenerator, LoopingTape
+from rlref.conformance.watching.watch import Watch, running
 from rlref.core.randomness import Draws
 
 NO_DEFAULT = inspect.Parameter.empty
@@ -56,7 +59,8 @@ class Adapted:
             and default not in (None, actual)
         ]
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in theirs.values())
-        self.takes_rng = takes_any or self.names.get("rng") in theirs
+        self.names_rng = self.names.get("rng") in theirs
+        self.takes_rng = self.names_rng or takes_any
 
     def __call__(self, **arguments: Any) -> Any:
         first = [arguments.pop(key) for key in self.required]
@@ -95,7 +99,9 @@ def describe(error: BaseException) -> tuple[str, str]:
 
 
 class ModulePort:
-    """Functions that take `rng` get a tape. Those that do not are judged statistically."""
+    """A function that takes `rng` can be given a tape. Any that draws can be watched."""
+
+    can_be_watched = True
 
     def __init__(
         self,
@@ -114,29 +120,76 @@ class ModulePort:
         untaped = {name for name in drawing if not self.functions[name].takes_rng}
         exact, own = self.functions.keys() - untaped, drawing if own_generator else untaped
         self.declaration = Declaration(PRECISIONS[precision], frozenset(exact), frozenset(own))
+        self.other_names: Sequence[str] = [name for name in dir(module) if name not in OPERATIONS]
         self.tape, self.own_generator = tape, own_generator
-        self.generator = own_generator(0) if own_generator else None
+        self.generator = (own_generator or np.random.default_rng)(0)
+        self.callers_states: tuple[Any, Any] | None = None
 
     def seed(self, seed: int) -> None:
-        if self.own_generator:
-            self.generator = self.own_generator(seed)
-        else:  # a function with no `rng` has only the global generators to draw from
+        self.generator = (self.own_generator or np.random.default_rng)(seed)
+        if not self.own_generator:
+            if self.callers_states is None:
+                self.callers_states = random.getstate(), np.random.get_state(legacy=False)
             random.seed(seed)
             np.random.seed(seed)
 
-    def ask(self, operation: Operation, requests: Sequence[Values]) -> list[Answer]:
-        with np.errstate(all="ignore"):
-            return [self.answer(operation, request) for request in requests]
+    def finish(self) -> str:
+        return ""
 
-    def answer(self, operation: Operation, request: Values) -> Answer:
-        given, function = dict(request), self.functions[operation.name]
-        draws, rng = given.pop("draws", None), self.generator
+    def close(self) -> None:
+        if self.callers_states is not None:
+            random.setstate(self.callers_states[0])
+            np.random.set_state(self.callers_states[1])
+            self.callers_states = None
+
+    def ask(
+        self, operation: Operation, requests: Sequence[Values], patience: int = 1
+    ) -> list[Answer]:
+        answers: list[Answer] = []
+        with np.errstate(all="ignore"):
+            for request in requests:
+                answer = self.watched_answer if is_watched(request) else self.plain_answer
+                try:
+                    answers.append(answer(operation, request))
+                except PortBroke as error:
+                    error.answers = answers
+                    raise
+        return answers
+
+    def plain_answer(self, operation: Operation, request: Values) -> Answer:
+        draws = request.get("draws")
+        try:
+            rng = self.generator if draws is None else self.tape(draws)
+        except ValueError as error:
+            return Refusal(describe(error)[0])
+        return self.answer(operation, request, rng)
+
+    @cached_property
+    def namespaces(self) -> list[dict[str, Any]]:
+        from rlref.conformance.watching.patches import namespaces_of
+
+        return namespaces_of(adapted.function for adapted in self.functions.values())
+
+    def watched_answer(self, operation: Operation, request: Values) -> Answer:
+        from rlref.conformance.watching.patches import patched  # `serve` never needs it
+
+        watch = Watch(request["draws"], self.declaration.precision is FLOAT32)
+        bits = np.random.PCG64(int(self.generator.random() * 2**53))
+        watch.rng, untouched = LentGenerator(bits), bits.state
+        with patched(self.namespaces), running(watch):
+            answer = self.answer(operation, unwatched(request), watch.rng)
+        if isinstance(answer, Refusal):
+            return answer
+        is_given_rng = self.functions[operation.name].names_rng or watch.read_the_rng
+        is_taped = is_given_rng and not watch.drew_otherwise and bits.state == untouched
+        return answer | what_was_seen(watch, is_taped)
+
+    def answer(self, operation: Operation, request: Values, rng: Any) -> Answer:
+        function = self.functions[operation.name]
         if function.wrong_defaults:
             return Refusal("; ".join(function.wrong_defaults))
         try:
-            arguments = operation.arguments(given)
-            if draws is not None:
-                rng = self.tape(draws)
+            arguments = operation.arguments({k: v for k, v in request.items() if k != "draws"})
             if operation.random and function.takes_rng:
                 arguments["rng"] = rng
             result = operation.call(function, arguments)
@@ -148,7 +201,7 @@ class ModulePort:
             raise PortBroke(f"{operation.name} raised {summary}", asked, frames) from error
         try:
             return read_result(operation, result, getattr(rng, "used", 0))
-        except (AttributeError, TypeError, ValueError):
+        except (AttributeError, TypeError, ValueError, OverflowError):
             wanted = " ".join(str(field) for field in operation.reply if field.name != "used")
             what = f"{operation.name} returned {reprlib.repr(result)}, which is not `{wanted}`"
             raise PortBroke(what, write_request(operation, request)) from None

@@ -28,8 +28,19 @@ Answer = Values | Refusal
 
 class Port(Protocol):
     declaration: Declaration
+    can_be_watched: bool  # whether a request's `draws` may be a loan
+    other_names: Sequence[str]  # of a Python port's functions that are no operation
 
-    def ask(self, operation: Operation, requests: Sequence[Values]) -> list[Answer]:
-        """A request whose `draws` is None is for the port's own generator."""
+    def ask(
+        self, operation: Operation, requests: Sequence[Values], patience: int = 1
+    ) -> list[Answer]:
+        """A request whose `draws` is None is for the port's own generator.
+
+        Each reply may take `patience` times the time limit.
+        """
 
     def seed(self, seed: int) -> None: ...
+
+    def finish(self) -> str: ...
+
+    def close(self) -> None: ...

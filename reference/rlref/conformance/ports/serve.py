@@ -1,6 +1,8 @@
 """The port's side of the protocol, for a port that is written in Python."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -50,8 +52,12 @@ def reply_to(port: Port, line: str) -> str:
 
 def serve(port: Port, requests: BinaryIO, replies: BinaryIO) -> None:
     """Answer every line until the input ends. A bad request gets an `error` reply."""
+    answer_lines(partial(reply_to, port), requests, replies)
+
+
+def answer_lines(reply: Callable[[str], str], requests: BinaryIO, replies: BinaryIO) -> None:
     while line := requests.readline(wire.LONGEST_LINE):
         if len(line) == wire.LONGEST_LINE:
             raise PortBroke(f"a request must be shorter than {wire.LONGEST_LINE} bytes")
-        replies.write(reply_to(port, line.decode("utf-8-sig", "replace")).encode() + b"\n")
+        replies.write(reply(line.decode("utf-8-sig", "replace")).encode() + b"\n")
         replies.flush()

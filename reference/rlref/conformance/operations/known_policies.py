@@ -1,0 +1,52 @@
+"""Long episodes whose length does not depend on rounding, though their actions do.
+
+No error bound can follow such an episode. The tests hold each entry to many simulated episodes,
+with errors in θ and in every step that are far larger than float32's.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rlref.core.randomness import Tape
+
+Weights = tuple[float, float, float, float]
+
+
+class KnownEpisode(NamedTuple):
+    """It holds for any positive multiple of θ, and by symmetry for the draw 1 − `start` too."""
+
+    theta: Weights
+    start: float  # each of the reset's four draws
+    shortest: int
+    longest: int
+
+
+# It leaves the track near step 1,100, so that a port with no time limit answers too.
+DRIFTING: Weights = (-0.25, 1.5, 6.0, 2.0)
+DRIFTING_DRAWS = (0.125,) * 4 + (0.875,) * 4
+
+OUTLASTS_BY_FAR = KnownEpisode(DRIFTING, 0.125, 500, 500)
+OUTLASTS = KnownEpisode((-0.5, 1.5, 6.0, 2.0), 0.125, 500, 500)
+LEAVES_THE_TRACK_LATE = KnownEpisode((-0.75, 1.5, 6.0, 2.0), 0.125, 420, 475)
+SPRINTS = (
+    KnownEpisode((2.6875, -1.6875, 1.1875, 0.5), 0.9375, 114, 114),  # off the track
+    KnownEpisode((1.9375, -1.375, 1.9375, 0.4375), 0.96875, 114, 114),  # likewise
+    KnownEpisode((1.875, -1.0, 3.3125, -0.5), 0.625, 104, 104),  # into a fall at high speed
+)
+KNOWN_EPISODES = (OUTLASTS_BY_FAR, OUTLASTS, LEAVES_THE_TRACK_LATE, *SPRINTS)
+SLACK = 1e-4  # how far each weight may be from the table's
+
+# These last 500 steps from every start.
+ALWAYS_LASTING: tuple[Weights, ...] = (DRIFTING, (0.1, 0.5, 3.0, 1.0))
+
+
+def known_episode(theta: Sequence[float], tape: Tape) -> KnownEpisode | None:
+    """The entry for the tape's next episode, if there is one."""
+    start = tape.draws[tape.used : tape.used + 4]
+    for known in KNOWN_EPISODES:
+        scale = theta[2] / known.theta[2]
+        pairs = zip(theta, known.theta, strict=True)
+        is_multiple = all(abs(ours - scale * its) < SLACK * scale for ours, its in pairs)
+        if is_multiple and start in ((known.start,) * 4, (1 - known.start,) * 4):
+            return known
+    return None

@@ -1,0 +1,92 @@
+"""A reading: one of the ways in which a correct port may take the draws of a run.
+
+Each is a rearrangement that leaves every distribution as it is, so none can excuse a fault.
+"""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from rlref.conformance.own.roles import Role, Use
+from rlref.conformance.watching.watch import Loan
+from rlref.core.cross_entropy import standard_normal
+from rlref.core.randomness import Tape
+
+Draw = tuple[Use, float]
+NORMAL = (Role.RADIUS, Role.ANGLE)
+SPARE = (0.5,)  # so that no list is empty, and draws beyond the expected ones are counted
+
+# Keys for a stable sort of the draws.
+ORDERS: dict[str, Callable[[Use], Any]] = {
+    "as in the clauses": lambda use: 0,
+    "each candidate with its episodes": lambda use: use.turn,
+    "acceptance before the episodes": lambda use: (use.turn, use.role is Role.START),
+    "acceptance before the noise": lambda use: (use.turn, use.role is not Role.ACCEPTANCE),
+    "all noise first": lambda use: use.role not in (Role.NOISE, *NORMAL),
+    "all starts first": lambda use: use.role is not Role.START,
+}
+ACCEPTANCES: dict[str, Callable[[float], bool]] = {
+    "always drawn": lambda gain: True,
+    "drawn unless there is a gain": lambda gain: gain <= 0,
+    "drawn only for a loss": lambda gain: gain < 0,
+}
+OWN_STARTS = ("drawn one by one", "drawn a component at a time")
+GYMNASIUM_STARTS = ("left to Gymnasium", "left to Gymnasium, seeded by a draw")
+
+
+class Reading(NamedTuple):
+    order: str
+    acceptance: str
+    starts: str
+    normals: str  # from the "library", or made from two draws with the "cosine" or the "sine"
+    mirrored: Role | None  # the role in which the port takes u as the clauses take 1 − u
+
+    def loan(self, uses: Sequence[Use], draws: Sequence[float]) -> Loan:
+        """What to lend a port that reads this way, so that it runs as the reference did."""
+        is_drawn = ACCEPTANCES[self.acceptance]
+        taken = [
+            (use, self.value(use, draw))
+            for use, draw in zip(uses, draws, strict=False)
+            if use.role is not Role.ACCEPTANCE or is_drawn(use.gain)
+        ]
+        taken.sort(key=lambda draw: ORDERS[self.order](draw[0]))
+        uniforms: list[float] = []
+        normals: list[float] = []
+        starts: list[float] = []
+        for role, run in itertools.groupby(taken, key=kind_of):
+            values = [value for _, value in run]
+            if role is Role.RADIUS and self.normals == "library":
+                pairs = Tape(values)
+                normals += [standard_normal(pairs) for _ in values[::2]]
+            elif role is Role.START and self.starts in GYMNASIUM_STARTS:
+                starts += values
+                uniforms += values[::4] if self.starts.endswith("by a draw") else []
+            elif role is Role.START and self.starts == "drawn a component at a time":
+                uniforms += [value for i in range(4) for value in values[i::4]]
+            else:
+                uniforms += values
+        return Loan(*((*each, *SPARE) for each in (uniforms, normals, starts)))
+
+    def value(self, use: Use, draw: float) -> float:
+        if use.role is Role.ANGLE and self.normals == "sine":
+            return (draw + 0.25) % 1
+        return 1 - draw if use.role is self.mirrored else draw
+
+
+def kind_of(draw: Draw) -> Role:
+    return Role.RADIUS if draw[0].role in NORMAL else draw[0].role
+
+
+def counts(loan: Loan) -> tuple[int, ...]:
+    """How many uniform draws, normal values and draws for starts a port should take."""
+    return tuple(len(each) - len(SPARE) for each in loan[:3])
+
+
+def readings(roles: set[Role], takes_normals: bool, takes_starts: bool) -> Iterator[Reading]:
+    """Every reading of these roles that uses the lists which the port was seen to take from."""
+    starts = GYMNASIUM_STARTS + OWN_STARTS if takes_starts else OWN_STARTS
+    normals = ["library"] if takes_normals else ["cosine", "sine"]
+    can_mirror = roles - {Role.ANGLE} - ({Role.RADIUS} if takes_normals else set())
+    mirrors = [None, *(role for role in Role if role in can_mirror)]
+    options: Any = itertools.product(ORDERS, ACCEPTANCES, starts, normals, mirrors)
+    return itertools.starmap(Reading, options)

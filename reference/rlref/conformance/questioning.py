@@ -1,0 +1,133 @@
+"""What is asked of a port's functions, which depends on where each takes its draws from."""
+
+from dataclasses import dataclass
+
+from rlref.conformance.checks.exact import exact_trials
+from rlref.conformance.checks.looping import sendable_long_runs
+from rlref.conformance.checks.samplings import SAMPLINGS, sampled_trial
+from rlref.conformance.evidence import Evidence, Search
+from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.operations.operation import Operation
+from rlref.conformance.own.implied import IMPLICATIONS, implied_trials
+from rlref.conformance.own.lending import PLAIN, first_look, is_taped, lent_trials
+from rlref.conformance.own.samples import STAND_INS
+from rlref.conformance.own.scripted import SCRIPTS, scripted_trials
+from rlref.conformance.ports.supervisor import Supervisor
+from rlref.conformance.result import Unjudged
+from rlref.conformance.trial import Trial
+
+BROKE = "the port broke before it had answered everything"
+DRAWS_UNSEEN = (
+    "the draws of the port's own generator could not be followed, so only what its answers imply,"
+    " and their distribution, were checked; take the draws from the tape to have this judged"
+)
+SAMPLE_FAILED = "with the port's own generator this rests on a sample, which failed"
+NO_LOOPING = "the longest run was not tried, as the port does not loop over its draws"
+# Watched steps show all of these runs. They leave a search's noise unseen.
+SHOWN_BY_STEPS = ("evaluate_policy", "reinforce_cartpole")
+
+
+def pairs_of(operation: Operation, may_be_own: bool) -> set[tuple[str, str]]:
+    sampled = [each.clause for each in (*SAMPLINGS, *STAND_INS) if each.operation == operation.name]
+    return {(clause, operation.name) for clause in (*operation.clauses, *sampled * may_be_own)}
+
+
+@dataclass
+class Interview:
+    """The questioning of one operation."""
+
+    port: Supervisor
+    operation: Operation
+    search: Search
+    evidence: Evidence
+    has_tape: bool
+    has_own_generator: bool
+
+    def wants(self, clause: str) -> bool:
+        return self.search.selection.includes(clause, self.operation.name)
+
+    def leave_unjudged(self, clauses: list[str], reason: str, undecided: bool = False) -> None:
+        for clause in filter(self.wants, clauses):
+            is_asked_for = clause in self.search.selection.words
+            unjudged = Unjudged(clause, self.operation.name, reason, undecided or is_asked_for)
+            self.evidence.unjudged.append(unjudged)
+
+    def conduct(self) -> None:
+        operation, trials, is_exact = self.operation, [], self.has_tape
+        wants_its_clauses = any(map(self.wants, operation.clauses))
+        if wants_its_clauses and self.has_tape:
+            trials = self.taped_trials() + self.stepped_trials()
+        elif wants_its_clauses:
+            trials, is_exact = self.untaped_trials()
+        self.evidence.trials += [trial for trial in trials if self.wants(trial.clause)]
+        if self.has_own_generator:
+            self.sample(stands_in=not is_exact, for_its_clauses=wants_its_clauses)
+        if operation.name in self.port.broken:
+            clauses = sorted(clause for clause, _ in pairs_of(operation, self.has_own_generator))
+            self.leave_unjudged(clauses, BROKE, undecided=True)
+
+    def taped_trials(self) -> list[Trial]:
+        long_runs, are_all = sendable_long_runs(self.port, self.operation)
+        if not are_all:
+            self.evidence.notes.append(f"{self.operation.name}: {NO_LOOPING}")
+        seed, effort = self.search.seed, self.search.effort
+        return exact_trials(self.port, self.operation, long_runs, seed, effort)
+
+    def stepped_trials(self) -> list[Trial]:
+        if not self.port.can_be_watched or self.operation.name not in SCRIPTS:
+            return []
+        return scripted_trials(self.port, self.operation, self.search.seed)
+
+    def untaped_trials(self) -> tuple[list[Trial], bool]:
+        """The trials, and whether the port's draws could be followed."""
+        port, operation, name = self.port, self.operation, self.operation.name
+        seed, effort = self.search.seed, self.search.effort
+        # These come first, so that code which compiles on its first call does so unwatched.
+        implied = implied_trials(port, operation, seed, effort) if name in IMPLICATIONS else []
+        lent: list[Trial] = []
+        if port.can_be_watched and name in PLAIN and (seen := first_look(port, operation)):
+            lent = lent_trials(port, operation, seen, seed, effort)
+        stepped = self.stepped_trials()
+        is_implied = name in IMPLICATIONS and IMPLICATIONS[name].are_complete
+        is_stepped = stepped and name in SHOWN_BY_STEPS
+        if not (lent or is_implied or is_stepped or name in port.broken):
+            self.leave_unjudged(list(operation.clauses), DRAWS_UNSEEN)
+        return lent + implied + stepped, bool(lent)
+
+    def sample(self, stands_in: bool, for_its_clauses: bool) -> None:
+        """Where samples stand in for a tape, choosing the operation's clauses chooses them too."""
+        seed, effort = self.search.seed, self.search.effort
+        for index, sampling in enumerate((*SAMPLINGS, *STAND_INS * stands_in)):
+            is_chosen = self.wants(sampling.clause) or (stands_in and for_its_clauses)
+            if sampling.operation != self.operation.name or not is_chosen:
+                continue
+            self.search.progress(f"sampling {sampling.operation}")
+            if trial := sampled_trial(self.port, sampling, index, seed, effort, stands_in):
+                self.evidence.trials.append(trial)
+                if trial.failed and stands_in:
+                    self.leave_unjudged(list(self.operation.clauses), SAMPLE_FAILED)
+
+
+def question(port: Supervisor, search: Search) -> Evidence:
+    exact, own = port.declaration.exact, set(port.declaration.own)
+    operations = [operation for name, operation in OPERATIONS.items() if name in exact | own]
+    left_out = [name for name in OPERATIONS if name not in exact | own]
+    evidence = Evidence(port.precision.name, set(), left_out, breakages=port.breakages)
+
+    taped = set(exact)
+    for operation in operations:
+        pairs = pairs_of(operation, may_be_own=True)
+        is_chosen = any(search.selection.includes(*pair) for pair in pairs)
+        may_draw_otherwise = port.can_be_watched and operation.random and operation.name not in own
+        if is_chosen and may_draw_otherwise and not is_taped(port, operation):
+            taped.remove(operation.name)
+            own.add(operation.name)
+        evidence.offered |= pairs_of(operation, operation.name in own)
+    search.selection.require_offered(evidence.offered, port.other_names)
+
+    for operation in operations:
+        name = operation.name
+        if any(search.selection.includes(*pair) for pair in pairs_of(operation, name in own)):
+            search.progress(name)
+            Interview(port, operation, search, evidence, name in taped, name in own).conduct()
+    return evidence
