@@ -1,6 +1,7 @@
 import math
 import random
 import re
+from collections import deque
 
 import numpy as np
 import pytest
@@ -110,10 +111,67 @@ def test_a_bad_argument_is_refused_by_name(name):
                 assert str(error.value).endswith(repr(bad))
 
 
+HUGE = 10**400, -(10**400), 10**5000  # too long for a float, and the last even for `repr`
+
+
+def with_a_huge_number(value):
+    """`value` with its first number replaced, in each way that no float can hold."""
+    if not isinstance(value, list | tuple):
+        return HUGE
+    return [type(value)([first, *value[1:]]) for first in with_a_huge_number(value[0])]
+
+
+def in_other_containers(value):
+    """`value`, or its first row, in containers that have no order or can be read only once."""
+    rows = [tuple(row) if isinstance(row, list) else row for row in np.atleast_1d(value).tolist()]
+    yield from (iter(rows), (row for row in rows), map(lambda row: row, rows))  # noqa: C417
+    yield from (set(rows), dict.fromkeys(rows), dict(enumerate(rows)), dict.fromkeys(rows).keys())
+    yield from ("", "0" * len(rows), bytes(len(rows)), bytearray(len(rows)))
+    if np.ndim(value) == 2:
+        yield from ([first, *value[1:]] for first in in_other_containers(value[0]))
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_huge_numbers_and_other_containers_are_refused_by_name(name):
+    good = {argument: value for argument, (value, _) in ARGUMENTS[name].items()}
+    for argument in good.keys() - {"env_name", "score"}:
+        value = [0.5] if argument == "rng" else good[argument]  # a seed may be of any size
+        for bad in (*with_a_huge_number(value), *in_other_containers(value)):
+            with pytest.raises(ValueError, match=rf"^{argument} must .+, not .+"):
+                call(name, **good | {argument: bad})
+
+
+def test_huge_numbers_that_cancel_are_refused():
+    with pytest.raises(ValueError, match=r"^state must"):
+        rlref.cartpole_step((10**400, -(10**400), 0.0, 0.0), 0)
+
+
+def test_a_seed_may_be_of_any_size():
+    assert rlref.cartpole_reset(10**400) == rlref.cartpole_reset(np.random.default_rng(10**400))
+
+
+@pytest.mark.parametrize("rewards", [range(1, 4), deque([1, 2, 3]), np.arange(1, 4), (1, 2, 3.0)])
+def test_any_sequence_of_numbers_is_read(rewards):
+    assert rlref.discounted_returns(rewards, 0.5) == [2.75, 3.5, 3.0]
+
+
+def test_a_table_is_not_read_as_its_column_labels():
+    class Table(list):  # as a data frame behaves
+        ndim = 2
+
+    with pytest.raises(ValueError, match=r"^rewards must"):
+        rlref.discounted_returns(Table([0, 1]), 1)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: rlref.exact_value(NAN), "p must be a finite number, not nan"),
+        (lambda: rlref.exact_value(10**5000), "p must be a finite number, not a huge number"),
+        (
+            lambda: rlref.reinforce_corridor(2**53 + 1, 0),
+            "n_episodes must be at most 9,007,199,254,740,992, not 9007199254740993",
+        ),
         (lambda: rlref.exact_value(2), "p must be from 0 to 1, not 2"),
         (lambda: rlref.corridor_step(3, 0), "s must be one of (0, 1, 2), not 3"),
         (
@@ -195,4 +253,5 @@ def test_float32_and_integer_arguments_are_computed_in_float64():
 
 def test_a_list_that_mixes_in_whole_numbers_is_read_as_floats():
     assert list(map(type, vector("v", [1, 2.0]))) == [float, float]
+    assert list(map(type, vector("v", (1, 2.0)))) == [float, float]
     assert vector("v", [1, 2.0]) == (1, 2)

@@ -1,13 +1,14 @@
 import math
 from fractions import Fraction
 
+import gymnasium
 import mpmath
 import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from rlref import corridor_step, epsilon_greedy_values, exact_value, optimal_policy
+from rlref import CORRIDOR_ID, corridor_step, epsilon_greedy_values, exact_value, optimal_policy
 from rlref.core.corridor_value import state_values
 from tests.laws import EPS, clause, moderate_probabilities, probabilities
 
@@ -28,13 +29,13 @@ def test_closed_form_solves_the_bellman_system_of_the_step(p):
         for a, chance in enumerate([1 - p, p]):
             moves[s, corridor_step(s, a)[0]] += chance
     solved = np.linalg.solve(np.eye(3) - moves[:, :3], -np.ones(3))
-    assert state_values(p) == pytest.approx(solved, rel=1e-13)
+    assert state_values(p, 1 - p) == pytest.approx(solved, rel=1e-13)
 
 
 @clause("COR-3")
 @given(st.fractions(0, 1).filter(lambda p: 0 < p < 1))
 def test_closed_form_solves_the_bellman_equations_in_fractions(p):
-    v0, v1, v2 = state_values(p)
+    v0, v1, v2 = state_values(p, 1 - p)
     assert v0 == -1 + p * v1 + (1 - p) * v0
     assert v1 == -1 + p * v0 + (1 - p) * v2
     assert v2 == -1 + (1 - p) * v1
@@ -45,7 +46,7 @@ def test_closed_form_solves_the_bellman_equations_in_fractions(p):
 @example(1e-17)
 @example(1 - EPS / 2)
 def test_value_is_within_two_eps_everywhere(p):
-    truth = state_values(Fraction(p))[0]
+    truth = state_values(Fraction(p), 1 - Fraction(p))[0]
     assert abs(Fraction(exact_value(p)) / truth - 1) <= 2 * EPS
 
 
@@ -77,3 +78,26 @@ def test_optimum_beats_both_epsilon_greedy_policies(epsilon):
 @clause("COR-7")
 def test_epsilon_greedy_values_are_the_books():
     assert epsilon_greedy_values() == pytest.approx((-44.21, -82.11), abs=0.005)
+
+
+@clause("COR-7")
+@given(st.floats(1e-300, 1))
+@example(1e-10)
+@example(1e-17)
+def test_epsilon_greedy_values_are_within_two_eps_everywhere(epsilon):
+    slip = Fraction(epsilon) / 2
+    for value, p in zip(epsilon_greedy_values(epsilon), (1 - slip, slip), strict=True):
+        truth = -2 * (2 - p) / (p * (1 - p))
+        assert abs(Fraction(value) / truth - 1) <= 2 * EPS
+
+
+@clause("COR-7")
+def test_greedy_policies_never_arrive():
+    assert epsilon_greedy_values(0) == (-math.inf, -math.inf)
+
+
+def test_the_environment_takes_no_render_mode_but_none():
+    env = gymnasium.make(CORRIDOR_ID, render_mode=None)
+    assert (env.render_mode, env.reset()[1]) == (None, {"state": 0})
+    with pytest.raises(ValueError, match=r"^render_mode must be None, not 'human'$"):
+        type(env.unwrapped)(render_mode="human")

@@ -5,8 +5,8 @@ They change no valid value, so a port may leave them out.
 
 import math
 import reprlib
-from collections.abc import Sequence
-from typing import Any, NoReturn
+from collections.abc import Mapping, Sequence
+from typing import Any, NoReturn, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,24 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Vector = Sequence[float] | NDArray[np.floating[Any]]
 
+LARGEST_COUNT = 2**53  # above this, a float no longer holds every whole number
+
 
 def refuse(name: str, value: object, wanted: str) -> NoReturn:
-    raise ValueError(f"{name} must be {wanted}, not {reprlib.repr(value)}") from None
+    try:
+        given = reprlib.repr(value)
+    except ValueError:  # Python does not print a number of thousands of digits
+        given = "a huge number"
+    raise ValueError(f"{name} must be {wanted}, not {given}") from None
 
 
 def finite(name: str, value: float) -> float:
-    if not isinstance(value, float | int | np.floating | np.integer) or not math.isfinite(value):
-        refuse(name, value, "a finite number")
-    return float(value)
+    try:
+        if isinstance(value, float | int | np.floating | np.integer) and math.isfinite(value):
+            return float(value)
+    except OverflowError:
+        pass
+    refuse(name, value, "a finite number")
 
 
 def non_negative(name: str, value: float) -> float:
@@ -49,12 +58,16 @@ def proper_fraction(name: str, value: float) -> float:
     return float(value)
 
 
-def count(name: str, value: int, least: int = 0, most: float = math.inf) -> int:
+def count(name: str, value: int, least: int = 0, most: float = LARGEST_COUNT) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
         refuse(name, value, f"a whole number, {least} or more")
     if value > most:
         refuse(name, value, f"at most {most:,}")
     return int(value)
+
+
+def any_seed(name: str, value: int) -> int:
+    return count(name, value, most=math.inf)
 
 
 def one_of(name: str, value: int, choices: tuple[int, ...]) -> int:
@@ -64,9 +77,29 @@ def one_of(name: str, value: int, choices: tuple[int, ...]) -> int:
         refuse(name, value, f"one of {choices}")
 
 
+def is_sequence(value: object, dimensions: int = 1) -> bool:
+    """An iterator is spent by one reading, a set has no order, and a mapping yields its keys."""
+    return (
+        hasattr(value, "__len__")
+        and hasattr(value, "__getitem__")
+        and not isinstance(value, Mapping | str | bytes | bytearray)
+        and getattr(value, "ndim", dimensions) == dimensions
+    )
+
+
+def is_tuple_of_finite_floats(value: object) -> TypeGuard[tuple[float, ...]]:
+    """This is what the inner loops pass, so it is vouched for quickly and not copied."""
+    if type(value) is not tuple:
+        return False
+    for number in value:
+        if type(number) is not float:
+            return False
+    return math.isfinite(sum(value))
+
+
 def each_one_of(name: str, values: Sequence[int], choices: tuple[int, ...]) -> Sequence[int]:
     try:
-        if set(values) <= set(choices):
+        if is_sequence(values) and set(values) <= set(choices):
             return values
     except TypeError:
         pass
@@ -76,12 +109,11 @@ def each_one_of(name: str, values: Sequence[int], choices: tuple[int, ...]) -> S
 def vector(name: str, value: Vector, length: int | None = None) -> tuple[float, ...]:
     try:
         if length is None or len(value) == length:
-            # The inner loops pass tuples of floats, which one sum is enough to vouch for.
-            if type(value) is tuple and type(total := sum(value)) is float and math.isfinite(total):
+            if is_tuple_of_finite_floats(value):
                 return value
-            if all(map(math.isfinite, value)):
+            if is_sequence(value) and all(map(math.isfinite, value)):
                 return tuple(map(float, value))
-    except TypeError:
+    except (TypeError, ValueError, OverflowError):
         pass
     refuse(name, value, "finite numbers" if length is None else f"{length} finite numbers")
 
@@ -90,7 +122,7 @@ def matrix(
     name: str, value: Sequence[Vector] | Array, rows: int, columns: int
 ) -> list[tuple[float, ...]]:
     try:
-        if len(value) == rows:
+        if is_sequence(value, dimensions=2) and len(value) == rows:
             return [vector(name, row, columns) for row in value]
     except (TypeError, ValueError):
         pass

@@ -4,7 +4,7 @@ from typing import Protocol, cast
 
 import numpy as np
 
-from rlref.core.arguments import Vector, count, refuse, vector
+from rlref.core.arguments import Vector, any_seed, refuse, vector
 
 
 class Draws(Protocol):
@@ -39,4 +39,4 @@ def as_draws(rng: Randomness) -> Draws:
         return np.random.default_rng()
     if isinstance(rng, list | tuple | np.ndarray):
         return Tape(rng)
-    return np.random.default_rng(count("rng", cast(int, rng)))
+    return np.random.default_rng(any_seed("rng", cast(int, rng)))
