@@ -76,7 +76,10 @@ def helper(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, and keep the result on disk."""
+    """Compile on first use, and keep the result on disk if any cache folder is writable."""
     # numba would serve stale code after an edit to another file. Its cache goes by this name.
     function.__qualname__ += f"_{FINGERPRINT}"
-    return cast(Function, numba.njit(nogil=True, cache=True, **EXACT)(function))
+    try:
+        return cast(Function, numba.njit(nogil=True, cache=True, **EXACT)(function))
+    except RuntimeError:  # which is how numba says that it found no such folder
+        return cast(Function, numba.njit(nogil=True, **EXACT)(function))

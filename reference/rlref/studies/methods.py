@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from rlref.core.actions import LEFT, RIGHT
 from rlref.core.annealing import begin, consider, perturb
-from rlref.core.arguments import Array, count, non_negative, refuse
+from rlref.core.arguments import Array, any_seed, count, non_negative, refuse
 from rlref.core.cartpole import TIME_LIMIT
 from rlref.core.cross_entropy import cross_entropy_method
 from rlref.core.metropolis import metropolis_annealing, metropolis_search
@@ -35,7 +35,7 @@ Parameters = dict[str, Any]
 
 def run_rng(seed: int, run: int) -> Generator:
     """All the randomness of one run of a study."""
-    return np.random.default_rng([seed, run])
+    return np.random.default_rng([any_seed("seed", seed), count("run", run)])
 
 
 def collapsed(final_p: Array) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, Self, TextIO
 
 import numpy as np
 
-from rlref.core.arguments import Array, count
+from rlref.core.arguments import Array
 from rlref.core.cartpole import TIME_LIMIT
 from rlref.studies.methods import METHODS, SOLVED_AT, Parameters, collapsed, run_rng
 
@@ -81,7 +81,7 @@ class Study:
 
     def replay(self, run: int) -> dict[str, float]:
         """One run's row of the table, worked out again by the plain reference."""
-        rng = run_rng(self.seed, count("run", run))
+        rng = run_rng(self.seed, run)
         figures = METHODS[self.method].plain(rng, **self.parameters)
         return dict(zip(self.table, map(float, figures), strict=True))
 

@@ -1,6 +1,7 @@
 """The studies as Python functions."""
 
-from collections.abc import Callable, Iterable
+import itertools
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any
 
@@ -16,6 +17,7 @@ MOST_RUNS, LARGEST_SEED = 10**7, 2**32 - 1
 # A chunk's runs take at most about this many steps between them, which is a fraction of a second.
 CHUNK_STEPS = 2 * 10**7
 BUDGETS = (200, 400, 810, 2000, 5000, 10000)
+MOST_BUDGETS = 50
 
 Progress = Callable[[int], None]
 
@@ -88,6 +90,16 @@ def contestants(budget: int) -> dict[str, tuple[str, Parameters]]:
     }
 
 
+def ordered_budgets(budgets: Iterable[int]) -> list[int]:
+    wanted = f"1 to {MOST_BUDGETS} numbers of episodes"
+    if not isinstance(budgets, Iterable) or isinstance(budgets, Mapping | str | bytes | bytearray):
+        refuse("budgets", budgets, wanted)
+    given = list(itertools.islice(budgets, MOST_BUDGETS + 1))  # an iterator may have no end
+    if not 1 <= len(given) <= MOST_BUDGETS:
+        refuse("budgets", given, wanted)
+    return sorted({count("budgets", budget, 200, 10**6) for budget in given})
+
+
 def compare(
     runs: int = 100,
     seed: int = 0,
@@ -96,9 +108,7 @@ def compare(
     progress: Progress | None = None,
 ) -> Comparison:
     """The share solved against episodes spent, for each method and for pure random search."""
-    ordered = sorted({count("budgets", budget, 200, 10**6) for budget in budgets})
-    if not 1 <= len(ordered) <= 50:
-        refuse("budgets", ordered, "1 to 50 numbers of episodes")
+    ordered = ordered_budgets(budgets)
     studies: dict[str, list[Study]] = {}
     for budget in ordered:
         for name, (method, parameters) in contestants(budget).items():
