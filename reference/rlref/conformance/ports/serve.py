@@ -1,33 +1,20 @@
 """The port's side of the protocol, for a port that is written in Python."""
 
-import math
 from typing import BinaryIO
 
 import numpy as np
 
 from rlref.conformance.errors import PortBroke
-from rlref.conformance.operations.fields import Values
 from rlref.conformance.ports import wire
+from rlref.conformance.ports.limits import require_modest, require_short
 from rlref.conformance.ports.module import ModulePort
 from rlref.conformance.ports.port import Port
 from rlref.conformance.reference import REFERENCE
 from rlref.core.randomness import Tape
 
-LARGEST_COUNT = 100_000
-MOST_WORK = 10_000_000
-
 
 def reference_port() -> ModulePort:
     return ModulePort(REFERENCE, Tape, np.random.default_rng)
-
-
-def require_modest(request: Values) -> None:
-    counts = {name: value for name, value in request.items() if isinstance(value, int)}
-    for name, value in counts.items():
-        if value > LARGEST_COUNT:
-            raise wire.Garbled(f"{name} must be at most {LARGEST_COUNT}")
-    if math.prod(max(value, 1) for value in counts.values()) > MOST_WORK:
-        raise wire.Garbled(f"the product of {', '.join(counts)} must be at most {MOST_WORK}")
 
 
 def reply_to(port: Port, line: str) -> str:
@@ -41,6 +28,7 @@ def reply_to(port: Port, line: str) -> str:
                     raise wire.Garbled("seed must be one whole number from 0 to 2147483647")
                 port.seed(int(seed[0]))
                 return "ok"
+        require_short(line)
         operation, request = wire.read_request(line)
         require_modest(request)
         return wire.write_reply(operation, port.ask(operation, [request])[0])
