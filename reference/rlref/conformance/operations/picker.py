@@ -1,4 +1,4 @@
-"""Inputs built from whole-number choices, so that Hypothesis and a plain generator can both drive.
+"""Inputs built from a few kinds of choice, which a plain generator or Hypothesis can make.
 
 No maths library is used: a choice gives the same input on every machine.
 """
@@ -28,15 +28,21 @@ class Picker:
     def one_in(self, n: int) -> bool:
         return self.integer(1, n) == n
 
+    def between(self, low: float, high: float) -> float:
+        return low + (high - low) * self.up_to(STEPS) / STEPS
+
+    def around_zero(self, bound: float) -> float:
+        choice = self.up_to(STEPS)
+        size = bound * (choice / STEPS)
+        return -size if choice % 2 else size
+
     def real(self, low: float, high: float) -> float:
-        value = low + (high - low) * self.up_to(STEPS) / STEPS
-        return min(max(round(value, self.digits), low), high)
+        return min(max(round(self.between(low, high), self.digits), low), high)
 
     def signed(self, bound: float) -> float:
         """A number from −bound to bound."""
-        choice = self.up_to(STEPS)
-        size = round(bound * (choice / STEPS), self.digits + (bound < 1))
-        return -size if choice % 2 and size else size
+        value = round(self.around_zero(bound), self.digits + (bound < 1))
+        return value or 0.0  # and never −0
 
     def power(self, low: int, high: int) -> float:
         """A number from 10**low to 10**high, with every order of magnitude as likely."""

@@ -1,0 +1,147 @@
+"""Inputs chosen by Hypothesis, which runs in a child process. `hunter.py` says why, and how."""
+
+import atexit
+import json
+import os
+import subprocess
+import sys
+import threading
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, TypeVar, cast
+
+from rlref.conformance.operations.operation import Operation
+from rlref.conformance.operations.picker import Picker
+
+T = TypeVar("T")
+Inputs = tuple[Any, ...]
+
+# Starting a hunter takes longer than a small check does, so one waits this long for more work.
+IDLE_SECONDS = 3.0
+
+
+class Abandoned(Exception):
+    """Hypothesis gave up an example halfway, as it may while it shrinks."""
+
+
+class Hunter:
+    """The child process."""
+
+    def __init__(self) -> None:
+        variables = {k: v for k, v in os.environ.items() if not k.startswith("HYPOTHESIS_")}
+        variables["HYPOTHESIS_NO_PLUGINS"] = "1"
+        # No folder can be made there, and Hypothesis does without its caches when it cannot write.
+        variables["HYPOTHESIS_STORAGE_DIRECTORY"] = os.devnull
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-W", "ignore", Path(__file__).with_name("hunter.py")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=variables,
+            start_new_session=True,  # Ctrl-C is for us to answer
+        )
+        self.requests = cast(IO[bytes], self.process.stdin)
+        self.replies = cast(IO[bytes], self.process.stdout)
+        self.last_reply: Any = None
+
+    def ask(self, message: object) -> Any:
+        with suppress(OSError):  # a child that has gone is noticed below
+            self.requests.write(json.dumps(message).encode() + b"\n")
+            self.requests.flush()
+        if not (line := self.replies.readline()):
+            raise RuntimeError(f"the process that runs Hypothesis ended: {self.process.wait()}")
+        self.last_reply = json.loads(line)
+        return self.last_reply
+
+    def draw(self, strategy: str, low: float, high: float) -> Any:
+        if self.ask([strategy, low, high]) in ("begin", "done"):
+            raise Abandoned
+        return self.last_reply
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self.replies.close()
+        with suppress(OSError):
+            self.requests.close()
+
+
+class IdleHunters:
+    """Hunters between two hunts. A hunt has one to itself, so threads do not wait on each other."""
+
+    def __init__(self) -> None:
+        self.forget()
+
+    def forget(self) -> None:
+        self.lock = threading.Lock()
+        self.timers: dict[Hunter, threading.Timer] = {}
+
+    def take(self) -> Hunter:
+        with self.lock:
+            while self.timers:
+                hunter, timer = self.timers.popitem()
+                timer.cancel()
+                if hunter.process.poll() is None:
+                    return hunter
+                hunter.close()
+        return Hunter()
+
+    def keep(self, hunter: Hunter) -> None:
+        with self.lock:
+            timer = self.timers[hunter] = threading.Timer(IDLE_SECONDS, self.dismiss)
+            timer.daemon = True
+            timer.start()
+
+    def dismiss(self) -> None:
+        with self.lock:
+            while self.timers:
+                hunter, timer = self.timers.popitem()
+                timer.cancel()
+                hunter.close()
+
+
+IDLE_HUNTERS = IdleHunters()
+atexit.register(IDLE_HUNTERS.dismiss)
+if hasattr(os, "register_at_fork"):  # a forked copy of us must not talk to our hunters
+    os.register_at_fork(after_in_child=IDLE_HUNTERS.forget)
+
+
+class HuntingPicker(Picker):
+    """Hypothesis is told the true bounds of each choice, so that it can try their edges."""
+
+    def __init__(self, hunter: Hunter) -> None:
+        self.hunter = hunter
+        super().__init__(lambda most: self.integer(0, most))
+
+    def integer(self, low: int, high: int) -> int:
+        return int(self.hunter.draw("integers", low, high))
+
+    def among(self, *options: T) -> T:
+        return options[int(self.hunter.draw("sampled_from", 0, len(options) - 1))]
+
+    def between(self, low: float, high: float) -> float:
+        return float(self.hunter.draw("floats", low, high))
+
+    def around_zero(self, bound: float) -> float:
+        return self.between(-bound, bound)
+
+
+def hunt(
+    operation: Operation, seed: int, examples: int, most_calls: int, fails: Callable[[Inputs], bool]
+) -> None:
+    """Offer `fails` up to `examples` inputs, and after a failure ever simpler ones."""
+    own_seed = seed << 32 | zlib.crc32(operation.name.encode())
+    hunter = IDLE_HUNTERS.take()
+    try:
+        hunter.ask({"seed": own_seed, "examples": examples, "most_calls": most_calls})
+        while hunter.last_reply == "begin":
+            try:
+                inputs = operation.pick(HuntingPicker(hunter))
+            except Abandoned:
+                continue
+            hunter.ask(["failed" if fails(inputs) else "passed"])
+    except BaseException:
+        hunter.close()
+        raise
+    IDLE_HUNTERS.keep(hunter)
