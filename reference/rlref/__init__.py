@@ -1,5 +1,11 @@
 """Ground truth for classic reinforcement-learning algorithms, and a gate for their ports."""
 
+from rlref.cli import ending
+
+# The command starts with this file, and may be stopped or fail during the imports below.
+if ending.is_the_command():
+    ending.take_charge()
+
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -2,13 +2,16 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from typer.core import TyperOption
+from typer.main import get_command
 
 import rlref
 from rlref.cli import demo_corridor
-from rlref.cli.main import run
+from rlref.cli.main import app, run
 from rlref.conformance.clauses import SPEC
 from tests.fakes import RLREF, fake
 
@@ -47,6 +50,15 @@ from tests.fakes import RLREF, fake
         ("study corridor --setting Z", "setting must"),
         ("study compare --budgets many", "--budgets must"),
         ("export", "DIR"),
+        ("--", "Missing command"),
+        ("--version check --gym CartPole-v1", "--version goes alone"),
+        ("check --python=a.py --python b.py", "--python takes one value"),
+        ("check python port.py --require all --json r.json", "would get --require, --json. Put"),
+        ("check --seed 1 python port.py --json=r.json", "rlref check [OPTIONS] -- COMMAND"),
+        ("check python port.py --strict -- more", "would get --strict"),
+        ("study annealing --cooling 0.5", "--cooling goes with --temperature"),
+        ("study annealing --csv=", "it is a folder"),
+        ("study annealing --plot=", "--plot must end in"),
     ],
 )
 def test_wrong_usage_gets_one_line_and_status_2(words, said, capsys, tmp_path, monkeypatch):
@@ -55,6 +67,43 @@ def test_wrong_usage_gets_one_line_and_status_2(words, said, capsys, tmp_path, m
     out, err = capsys.readouterr()
     assert (out, len(err.splitlines()), list(tmp_path.iterdir())) == ("", 1, [])
     assert said in err
+
+
+def options_with_one_value(command, words=()):
+    for name, subcommand in getattr(command, "commands", {}).items():
+        yield from options_with_one_value(subcommand, (*words, name))
+    for option in command.params:
+        if isinstance(option, TyperOption) and not (option.is_flag or option.multiple):
+            yield words, option.opts[0]
+
+
+def test_no_command_takes_two_values_for_one_option(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    options = list(options_with_one_value(get_command(app)))
+    assert {words[0] for words, _ in options} >= {"check", "demo", "study"}
+    for words, option in options:
+        assert run([*words, option, "1", option, "2"]) == 2
+        assert f"{option} takes one value" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "note"),
+    [
+        (["--", *fake("ok", "--seed", 3)], "the port gets --seed;"),
+        (fake("ok", "--", "--seed=3"), "the port gets --seed;"),
+        (["--", *fake("ok", "--frob")], ""),
+        (fake("ok", "--frob"), ""),
+        (["--only", "COR-1", "--only", "COR-2", "--strict", "--strict", *fake("ok")], ""),
+    ],
+)
+def test_a_ports_own_option_is_passed_on_with_a_note_if_it_looks_like_ours(words, note, capsys):
+    assert run(["check", *words]) == 0
+    said = capsys.readouterr().err
+    assert (note in said, len(said.splitlines())) == (True, bool(note))
+
+
+def test_version_is_shown(capsys):
+    assert (run(["--version"]), capsys.readouterr().out) == (0, f"rlref {version('rlref')}\n")
 
 
 @pytest.mark.parametrize(("how", "status"), [("ok", 0), ("nan", 1), ("exit", 3)])

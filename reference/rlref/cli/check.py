@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from rlref.cli.outputs import drafts, is_standard_output, writing
+from rlref.cli.summaries import is_shared
 from rlref.cli.terminal import progress_bar, show
 from rlref.conformance.errors import UsageError
 
@@ -33,13 +34,14 @@ def check(
     num_envs: Annotated[int | None, Option(help="With --gym: make a vector environment.")] = None,
     json: Annotated[Path | None, Option(metavar="FILE", help="Write a JSON report.")] = None,
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit one.")] = None,
-    markdown: Annotated[Path | None, Option(metavar="FILE", help="Write a Markdown one.")] = None,
+    markdown: Annotated[Path | None, Option(metavar="FILE",
+        help="Write a Markdown one, after any other text in FILE.")] = None,
 ) -> None:
     # fmt: on
     """Judge a port.
 
-    Exit status: 0 conforms, 1 does not, 2 wrong usage, 3 the port broke, 4 undecided. A report's
-    FILE may be - for standard output.
+    Exit status: 0 conforms, 1 does not, 2 wrong usage, 3 the port broke, 4 undecided, 70 an
+    error in rlref itself. A report's FILE may be - for standard output.
     """
     from rlref.conformance import gate
     from rlref.conformance.reports.files import as_json, as_junit, as_markdown
@@ -53,7 +55,11 @@ def check(
     code = python or (gym or "").rpartition(":")[0]
     module_file = f"{code.replace('.', '/')}.py"
     inputs = filter(None, [known_failures, code, module_file, *(command or ())])
-    with drafts(*files.values(), inputs=inputs) as opened, progress_bar("starting") as progress:
+    keeping = {markdown: is_shared} if markdown else {}
+    with (
+        drafts(*files.values(), inputs=inputs, keeping=keeping) as opened,
+        progress_bar("starting") as progress,
+    ):
         result = gate.check(
             command,
             python=python,

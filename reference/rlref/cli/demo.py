@@ -8,6 +8,7 @@ from typer import Option, Typer
 
 import rlref
 from rlref.cli.demo_corridor import corridor
+from rlref.cli.parsing import Command, Group
 from rlref.cli.terminal import progress_bar, show
 from rlref.core.actions import LEFT, RIGHT
 from rlref.core.annealing import Iteration
@@ -15,8 +16,8 @@ from rlref.core.arguments import Array
 from rlref.core.policy import policy_scorer
 from rlref.studies.methods import ENV, FRESH_EPISODES, METHODS, SOLVED_AT
 
-app = Typer(help="Watch one run of an algorithm.", rich_markup_mode=None)
-app.command()(corridor)
+app = Typer(cls=Group, help="Watch one run of an algorithm.", rich_markup_mode=None)
+app.command(cls=Command)(corridor)
 
 Seed = Annotated[int, Option(min=0, help="Decides the whole run.")]
 SEARCH = METHODS["annealing"].defaults
@@ -38,7 +39,7 @@ def log(search: Iterable[Iteration]) -> Array:
     return step.best_theta
 
 
-@app.command()
+@app.command(cls=Command)
 def annealing(seed: Seed = 0) -> None:
     """The annealed search on CartPole."""
     rng = np.random.default_rng(seed)
@@ -46,7 +47,7 @@ def annealing(seed: Seed = 0) -> None:
         verify("annealing", log(rlref.annealed_search(score, 4, rng=rng)), rng)
 
 
-@app.command()
+@app.command(cls=Command)
 def metropolis(seed: Seed = 0) -> None:
     """Simulated annealing with Metropolis acceptance on CartPole."""
     rng = np.random.default_rng(seed)
@@ -55,7 +56,7 @@ def metropolis(seed: Seed = 0) -> None:
     verify("annealing", theta, rng, " --temperature 10")
 
 
-@app.command()
+@app.command(cls=Command)
 def cem(seed: Seed = 0) -> None:
     """The cross-entropy method on CartPole."""
     rng = np.random.default_rng(seed)
@@ -69,7 +70,7 @@ def cem(seed: Seed = 0) -> None:
     verify("cem", generation.mean, rng)
 
 
-@app.command()
+@app.command(cls=Command)
 def reinforce(seed: Seed = 0) -> None:
     """REINFORCE on CartPole."""
     rng, window = np.random.default_rng(seed), 250

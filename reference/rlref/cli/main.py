@@ -1,42 +1,40 @@
-"""The `rlref` command, and how it ends."""
+"""The `rlref` command, and its exit status."""
 
 import gc
-import os
-import signal
 import sys
 from typing import Annotated, NoReturn
 
 import typer
 
-from rlref.cli import check, demo, export, serve, study
+from rlref.cli import check, demo, ending, export, serve, study
+from rlref.cli.parsing import Command, CommandWithPort, Group
 from rlref.cli.terminal import complain, show
 from rlref.conformance.errors import PortBroke, UsageError
 
-WRONG_USAGE, BROKE, INTERRUPTED = 2, 3, 130
+WRONG_USAGE, BROKE = 2, 3
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-app.command(context_settings={"allow_interspersed_args": False})(check.check)
-app.command()(serve.serve)
-app.command()(export.export)
+app = typer.Typer(cls=Group, add_completion=False, rich_markup_mode=None)
+app.command(cls=CommandWithPort, context_settings={"allow_interspersed_args": False})(check.check)
+app.command(cls=Command)(serve.serve)
+app.command(cls=Command)(export.export)
 app.add_typer(demo.app, name="demo")
 app.add_typer(study.app, name="study")
 
 
-def show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        show(f"rlref {version('rlref')}")
-        raise typer.Exit
-
-
-@app.callback()
+@app.callback(invoke_without_command=True)
 def rlref(
-    version: Annotated[
-        bool, typer.Option("--version", callback=show_version, help="Show the version.")
-    ] = False,
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
 ) -> None:
     """Ground truth for classic reinforcement-learning algorithms, and a gate for their ports."""
+    if version and context.invoked_subcommand:
+        raise UsageError(f"--version goes alone, not with {context.invoked_subcommand}")
+    if version:
+        from importlib import metadata
+
+        show(f"rlref {metadata.version('rlref')}")
+    elif not context.invoked_subcommand:
+        context.fail("Missing command.")
 
 
 def as_typed(message: str, arguments: list[str]) -> str:
@@ -48,32 +46,46 @@ def as_typed(message: str, arguments: list[str]) -> str:
     )
 
 
-def run(arguments: list[str]) -> int:
+def invoke(arguments: list[str]) -> int:
+    # Calling `app` would end some errors with status 1, which is a verdict.
+    command = typer.main.get_command(app)
     try:
-        return int(app(arguments, prog_name="rlref", standalone_mode=False) or 0)
-    except typer.TyperException as error:
-        context = getattr(error, "ctx", None)
-        complain(
-            f"{error.format_message()} (see {getattr(context, 'command_path', 'rlref')} --help)"
-        )
+        with command.make_context("rlref", list(arguments)) as context:
+            command.invoke(context)
+    except typer.Exit as chosen:
+        return chosen.exit_code
+    return 0
+
+
+def explain(error: BaseException, arguments: list[str]) -> int:
+    """Say what went wrong, and give the exit status."""
+    if isinstance(error, typer.TyperException):
+        path = getattr(getattr(error, "ctx", None), "command_path", "rlref")
+        complain(f"{error.format_message()} (see {path} --help)")
         return WRONG_USAGE
-    except (UsageError, PortBroke) as error:
+    if isinstance(error, UsageError | PortBroke):
         complain(as_typed(str(error), arguments))
         return WRONG_USAGE if isinstance(error, UsageError) else BROKE
-    except OSError as error:  # such as a full disk, which must not read as a verdict
-        complain(f"cannot read or write: {error}")
-        return WRONG_USAGE
-    except (KeyboardInterrupt, typer.Abort):
-        return INTERRUPTED
+    ending.explain_own_error(error)
+    return ending.OWN_ERROR
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        return invoke(arguments)
+    except BaseException as error:
+        # A library that is stopped as it loads may turn the KeyboardInterrupt into another error.
+        if isinstance(error, KeyboardInterrupt) or ending.signals_received:
+            return ending.INTERRUPTED
+        return explain(error, arguments)
 
 
 def main() -> NoReturn:
     gc.freeze()  # sweeping the imported libraries, above all at exit, is a tenth of a short command
-    # A CI server cancels a job with SIGTERM; it should tidy up just as Ctrl-C does.
-    for stop in signal.SIGINT, signal.SIGTERM:  # a script's background job starts deaf to SIGINT
-        signal.signal(stop, signal.default_int_handler)
+    ending.take_charge()
+    ending.on_stop(ending.unwind)
     status = run(sys.argv[1:] or ["--help"])
-    if status == INTERRUPTED:
-        complain("interrupted")
-        os._exit(status)  # compiled work in other threads cannot be stopped, only left behind
+    ending.on_stop(ending.leave_at_once)
+    if ending.signals_received:
+        ending.leave_at_once()
     sys.exit(status)

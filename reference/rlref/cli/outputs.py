@@ -3,13 +3,16 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rlref.conformance.errors import UsageError
 
 STREAM_FOLDERS = Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd")
+
+# Whether the file that is already at a path is to be added to, and not replaced.
+Keeping = Callable[[Path], bool]
 
 
 def is_standard_output(path: Path | None) -> bool:
@@ -17,9 +20,11 @@ def is_standard_output(path: Path | None) -> bool:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft that takes the place of `path` if all goes well."""
-    try:
+def replacing(path: Path, keeps: Keeping | None = None) -> Iterator[Path]:
+    """Yield a draft that takes the place of `path`, or is added to it, if all goes well."""
+    with writing(path):
+        with suppress(FileNotFoundError):
+            path.stat()  # `exists` would take a loop of links for a missing file
         if path.is_dir():
             raise UsageError(f"cannot write {path}: it is a folder")
         if path.exists() and not os.access(path, os.W_OK):
@@ -28,24 +33,41 @@ def replacing(path: Path) -> Iterator[Path]:
         is_device = path.exists() and (not path.is_file() or path.parent in STREAM_FOLDERS)
         target = path if is_device else path.resolve()
         draft = target.with_name(f".{uuid.uuid4().hex}{path.suffix}")
-        if not is_device:
-            draft.touch()
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from None
     if is_device:  # such as a pipe, which must be written to and not replaced
         yield path
         return
     try:
+        with writing(path):
+            draft.touch()
         yield draft
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with writing(path):
+            if not target.exists():
+                draft.replace(target)
+            elif keeps and keeps(target):
+                append(target, draft.read_bytes())
+            else:
+                shutil.copymode(target, draft)
+                draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def append(path: Path, text: bytes) -> None:
+    """Add all of a paragraph or none. It is done in place, as others may be adding to it too."""
+    size = path.stat().st_size
+    try:
+        with path.open("ab") as file:
+            file.write(b"\n\n" + text if size else text)
+    except BaseException:
+        os.truncate(path, size)
+        raise
 
 
 @contextmanager
-def drafts(*paths: Path | None, inputs: Iterable[str | Path] = ()) -> Iterator[list[Path | None]]:
+def drafts(
+    *paths: Path | None, inputs: Iterable[str | Path] = (), keeping: Mapping[Path, Keeping] = {}
+) -> Iterator[list[Path | None]]:
     """A draft for each path that is given. No output may be an input, or another output."""
     taken = {os.path.realpath(path) for path in inputs}
     for path in filter(None, paths):
@@ -55,7 +77,10 @@ def drafts(*paths: Path | None, inputs: Iterable[str | Path] = ()) -> Iterator[l
             raise UsageError(f"cannot write {path}: the command already uses that file")
         taken.add(os.path.realpath(path))
     with ExitStack() as stack:
-        yield [stack.enter_context(replacing(path)) if path else None for path in paths]
+        yield [
+            stack.enter_context(replacing(path, keeping.get(path))) if path else None
+            for path in paths
+        ]
 
 
 @contextmanager

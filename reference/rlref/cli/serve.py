@@ -1,6 +1,6 @@
 """`rlref serve`"""
 
-from contextlib import suppress
+from rlref.conformance.errors import UsageError
 
 
 def serve() -> None:
@@ -11,9 +11,10 @@ def serve() -> None:
     from rlref.conformance.ports import serve as serving
 
     # Streams of our own, so that nothing is left to write at exit if the reader has gone.
-    with (
-        suppress(BrokenPipeError),
-        open(0, "rb") as requests,
-        open(1, "wb", closefd=False) as replies,
-    ):
-        serving.serve(serving.reference_port(), requests, replies)
+    try:
+        with open(0, "rb") as requests, open(1, "wb", closefd=False) as replies:
+            serving.serve(serving.reference_port(), requests, replies)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        raise UsageError(f"cannot read a request or write a reply: {error.strerror}") from None

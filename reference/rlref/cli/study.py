@@ -10,6 +10,7 @@ from typer import Context, Option, Typer
 
 from rlref import studies
 from rlref.cli.outputs import drafts, is_standard_output, writing
+from rlref.cli.parsing import Command, Group
 from rlref.cli.terminal import progress_bar, show, tolerating_a_closed_pipe
 from rlref.conformance.errors import UsageError
 from rlref.studies import Comparison, Study
@@ -17,7 +18,11 @@ from rlref.studies.chunks import MissingExtra, require_extra
 from rlref.studies.methods import METHODS, SETTINGS
 from rlref.studies.study import BUDGETS, contestants
 
-app = Typer(help="Measure a method over many seeds. Needs the study extra.", rich_markup_mode=None)
+app = Typer(
+    cls=Group,
+    help="Measure a method over many seeds. Needs the study extra.",
+    rich_markup_mode=None,
+)
 
 PICTURES = (".png", ".svg", ".pdf")
 Runs = Annotated[int, Option(help="How many runs.")]
@@ -29,10 +34,14 @@ ANNEALING, CEM, REINFORCE = (METHODS[name].defaults for name in ("annealing", "c
 CORRIDOR = METHODS["corridor"].defaults
 
 
+def as_path(word: str | None) -> Path | None:
+    return None if word is None else Path(word)
+
+
 def carry_out(context: Context, study: Callable[..., Study | Comparison], parts: int = 1) -> None:
     options = dict(context.params)
     as_json = options.pop("json")
-    csv, plot = (Path(path) if path else None for path in (options.pop("csv"), options.pop("plot")))
+    csv, plot = as_path(options.pop("csv")), as_path(options.pop("plot"))
     if plot and plot.suffix.lower() not in PICTURES:
         raise UsageError(f"--plot must end in {', '.join(PICTURES)}, not {plot.name!r}")
     piped = is_standard_output(csv)
@@ -85,7 +94,7 @@ def each_setting(setting: None, **options: Any) -> Comparison:
 
 
 # fmt: off
-@app.command()
+@app.command(cls=Command)
 def corridor(
     context: Context,
     setting: Annotated[str | None, Option(metavar="A|B|C|D", help="Not all four.")] = None,
@@ -104,22 +113,25 @@ def corridor(
     return carry_out(context, studies.corridor)
 
 
-@app.command()
+@app.command(cls=Command)
 def annealing(
     context: Context, runs: Runs = 1000, seed: Seed = 0,
     n_iter: int = ANNEALING["n_iter"],
     n_eval_episodes: int = ANNEALING["n_eval_episodes"],
     alpha: float = ANNEALING["alpha"],
     decay: float = ANNEALING["decay"],
-    temperature: Annotated[float, Option(help="Above 0, the Metropolis search.")] = 0.0,
-    cooling: float = ANNEALING["cooling"],
+    temperature: Annotated[float | None, Option(help="Above 0, the Metropolis search.")] = None,
+    cooling: Annotated[float | None, Option(
+        help=f"With --temperature; {ANNEALING['cooling']} by default.")] = None,
     json: Json = False, csv: Csv = None, plot: Plot = None,
 ) -> None:
     """How often the annealed search solves CartPole."""
+    if cooling is not None and temperature is None:
+        raise UsageError("--cooling goes with --temperature")
     carry_out(context, studies.annealing)
 
 
-@app.command()
+@app.command(cls=Command)
 def cem(
     context: Context, runs: Runs = 200, seed: Seed = 0,
     n_iter: int = CEM["n_iter"],
@@ -134,7 +146,7 @@ def cem(
     carry_out(context, studies.cem)
 
 
-@app.command()
+@app.command(cls=Command)
 def reinforce(
     context: Context, runs: Runs = 100, seed: Seed = 0,
     n_episodes: int = REINFORCE["n_episodes"],
@@ -147,7 +159,7 @@ def reinforce(
     carry_out(context, studies.reinforce)
 
 
-@app.command()
+@app.command(cls=Command)
 def compare(
     context: Context, runs: Runs = 100, seed: Seed = 0,
     budgets: Annotated[str, Option(help="Episodes to spend.")] = ",".join(map(str, BUDGETS)),

@@ -3,8 +3,10 @@
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TextIO
+
+from rlref.conformance.errors import UsageError
 
 
 @contextmanager
@@ -15,7 +17,7 @@ def tolerating_a_closed_pipe(stream: TextIO) -> Iterator[None]:
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or exit would try again
         if not isinstance(error, BrokenPipeError):  # a reader that has seen enough is no error
-            raise
+            raise UsageError(f"cannot write the output: {error.strerror}") from None
 
 
 def show(text: str = "", stream: TextIO | None = None) -> None:
@@ -26,7 +28,8 @@ def show(text: str = "", stream: TextIO | None = None) -> None:
 
 
 def complain(message: str) -> None:
-    show(f"rlref: {' '.join(message.split())}", sys.stderr)
+    with suppress(UsageError):  # there is nowhere else to say it, and the exit status still tells
+        show(f"rlref: {' '.join(message.split())}", sys.stderr)
 
 
 @contextmanager
