@@ -1,3 +1,4 @@
+import itertools
 import math
 import random
 import re
@@ -122,9 +123,9 @@ def with_a_huge_number(value):
 
 
 def in_other_containers(value):
-    """`value`, or its first row, in containers that have no order or can be read only once."""
+    """`value`, or its first row, in containers that have no order, no numbers or too many."""
     rows = [tuple(row) if isinstance(row, list) else row for row in np.atleast_1d(value).tolist()]
-    yield from (iter(rows), (row for row in rows), map(lambda row: row, rows))  # noqa: C417
+    yield itertools.repeat(rows[0], 10**6 + 1)
     yield from (set(rows), dict.fromkeys(rows), dict(enumerate(rows)), dict.fromkeys(rows).keys())
     yield from ("", "0" * len(rows), bytes(len(rows)), bytearray(len(rows)))
     if np.ndim(value) == 2:
@@ -139,6 +140,22 @@ def test_huge_numbers_and_other_containers_are_refused_by_name(name):
         for bad in (*with_a_huge_number(value), *in_other_containers(value)):
             with pytest.raises(ValueError, match=rf"^{argument} must .+, not .+"):
                 call(name, **good | {argument: bad})
+
+
+@pytest.mark.parametrize("name", ARGUMENTS)
+def test_an_iterator_gives_what_its_list_would(name):
+    good = {argument: value for argument, (value, _) in ARGUMENTS[name].items()}
+    lazy = {key: iter(value) for key, value in good.items() if isinstance(value, list | tuple)}
+    np.testing.assert_equal(call(name, **good | lazy), call(name, **good))
+
+
+def test_an_iterator_is_read_up_to_a_million_numbers():
+    assert rlref.discounted_returns((reward for reward in [1, 1, 1]), 0.5) == [1.75, 1.5, 1]
+    assert len(rlref.discounted_returns(itertools.repeat(1, 10**6), 1)) == 10**6
+    too_long = itertools.repeat(1, 10**6 + 2)
+    with pytest.raises(ValueError, match=r"^rewards must"):
+        rlref.discounted_returns(too_long, 1)
+    assert list(too_long) == [1]  # so one with no end would be refused too
 
 
 def test_huge_numbers_that_cancel_are_refused():

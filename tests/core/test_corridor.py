@@ -99,5 +99,6 @@ def test_greedy_policies_never_arrive():
 def test_the_environment_takes_no_render_mode_but_none():
     env = gymnasium.make(CORRIDOR_ID, render_mode=None)
     assert (env.render_mode, env.reset()[1]) == (None, {"state": 0})
-    with pytest.raises(ValueError, match=r"^render_mode must be None, not 'human'$"):
+    message = r"^render_mode must be None, as there is nothing to draw, not 'human'$"
+    with pytest.raises(ValueError, match=message):
         type(env.unwrapped)(render_mode="human")

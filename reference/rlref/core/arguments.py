@@ -3,9 +3,10 @@
 They change no valid value, so a port may leave them out.
 """
 
+import itertools
 import math
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NoReturn, TypeGuard
 
 import numpy as np
@@ -15,6 +16,7 @@ Array = NDArray[np.float64]
 Vector = Sequence[float] | NDArray[np.floating[Any]]
 
 LARGEST_COUNT = 2**53  # above this, a float no longer holds every whole number
+LONGEST_ITERATOR = 1_000_000  # as one may have no end
 
 
 def refuse(name: str, value: object, wanted: str) -> NoReturn:
@@ -77,14 +79,19 @@ def one_of(name: str, value: int, choices: tuple[int, ...]) -> int:
         refuse(name, value, f"one of {choices}")
 
 
-def is_sequence(value: object, dimensions: int = 1) -> bool:
-    """An iterator is spent by one reading, a set has no order, and a mapping yields its keys."""
-    return (
-        hasattr(value, "__len__")
-        and hasattr(value, "__getitem__")
-        and not isinstance(value, Mapping | str | bytes | bytearray)
-        and getattr(value, "ndim", dimensions) == dimensions
-    )
+def in_order(value: Any, dimensions: int = 1) -> Any:
+    """A sequence as it is, or what an iterator yields. Anything else is a TypeError."""
+    if isinstance(value, Iterator):
+        items = list(itertools.islice(value, LONGEST_ITERATOR + 1))
+        if len(items) > LONGEST_ITERATOR:
+            raise TypeError
+        return items
+    # A set has no order, and a mapping or a data frame would yield its keys.
+    if not hasattr(value, "__getitem__") or isinstance(value, Mapping | str | bytes | bytearray):
+        raise TypeError
+    if getattr(value, "ndim", dimensions) != dimensions:
+        raise TypeError
+    return value
 
 
 def is_tuple_of_finite_floats(value: object) -> TypeGuard[tuple[float, ...]]:
@@ -99,20 +106,21 @@ def is_tuple_of_finite_floats(value: object) -> TypeGuard[tuple[float, ...]]:
 
 def each_one_of(name: str, values: Sequence[int], choices: tuple[int, ...]) -> Sequence[int]:
     try:
-        if is_sequence(values) and set(values) <= set(choices):
-            return values
+        items: Sequence[int] = in_order(values)
+        if set(items) <= set(choices):
+            return items
     except TypeError:
         pass
     refuse(name, values, f"a list of {choices}")
 
 
 def vector(name: str, value: Vector, length: int | None = None) -> tuple[float, ...]:
+    if is_tuple_of_finite_floats(value) and (length is None or len(value) == length):
+        return value
     try:
-        if length is None or len(value) == length:
-            if is_tuple_of_finite_floats(value):
-                return value
-            if is_sequence(value) and all(map(math.isfinite, value)):
-                return tuple(map(float, value))
+        numbers = in_order(value)
+        if length in (None, len(numbers)) and all(map(math.isfinite, numbers)):
+            return tuple(map(float, numbers))
     except (TypeError, ValueError, OverflowError):
         pass
     refuse(name, value, "finite numbers" if length is None else f"{length} finite numbers")
@@ -122,8 +130,8 @@ def matrix(
     name: str, value: Sequence[Vector] | Array, rows: int, columns: int
 ) -> list[tuple[float, ...]]:
     try:
-        if is_sequence(value, dimensions=2) and len(value) == rows:
-            return [vector(name, row, columns) for row in value]
+        if len(table := in_order(value, dimensions=2)) == rows:
+            return [vector(name, row, columns) for row in table]
     except (TypeError, ValueError):
         pass
     refuse(name, value, f"{rows} rows of {columns} finite numbers")

@@ -22,8 +22,8 @@ class CorridorEnv(gymnasium.Env[Observation, np.int64]):
     """The short corridor. Every cell shows the same observation; `info` tells the true state."""
 
     def __init__(self, render_mode: None = None) -> None:
-        if render_mode is not None:  # there is nothing to draw
-            refuse("render_mode", render_mode, "None")
+        if render_mode is not None:
+            refuse("render_mode", render_mode, "None, as there is nothing to draw")
         self.observation_space = spaces.Box(0.0, 1.0, shape=(1,))
         self.action_space = spaces.Discrete(2)
 
