@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from rlref.conformance.checks.hunting import sharing_a_hunter
 from rlref.conformance.checks.sampled import SampledTrial
 from rlref.conformance.diagnosis import diagnose
 from rlref.conformance.errors import PortBroke, UsageError
@@ -89,7 +90,8 @@ def check(
             selection.require_offered(evidence.offered)
             ruling, findings = rule_on(evidence)
         else:
-            with command_port(words, timeout) if words else python_port(python, timeout) as port:
+            opening = command_port(words, timeout) if words else python_port(python, timeout)
+            with opening as port, sharing_a_hunter():
                 evidence = question(port, search)
                 ruling, findings = rule_on(evidence)  # the port stays up while failures are shrunk
                 evidence.notes += filter(None, [port.finish()])

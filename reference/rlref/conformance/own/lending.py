@@ -92,11 +92,11 @@ def order_free(uses: list[Use], draws: Sequence[float]) -> list[float]:
     """Draws that any generator could give, with a start's four alike, so that no order matters."""
     fair, n_start_draws = list(draws), 0
     for i, use in enumerate(uses):
-        if use.role in (Role.RADIUS, Role.ANGLE):
+        if use.role is Role.RADIUS:
             fair[i] = min(max(fair[i], 1 / GRID**2), 1 - 1 / GRID)
         elif use.role is Role.START and n_start_draws % 4:
             fair[i] = fair[i - 1]
-        else:
+        elif use.role is not Role.ANGLE:
             fair[i] = on_grid(fair[i])
         n_start_draws += use.role is Role.START
     return fair
