@@ -1,6 +1,7 @@
 """Ports made from an edited copy of the core, in each of the forms that the gate takes."""
 
 import inspect
+import random
 import sys
 from types import SimpleNamespace
 
@@ -65,9 +66,9 @@ def as_module(copy):
     return gather(copy.load)
 
 
-def as_untaped_module(copy):
+def as_untaped_module(copy, generator=None, names=OPERATIONS):
     """Functions with no `rng` parameter, which draw from a global generator."""
-    generator = copy["generator"].Generator(0)
+    generator = generator or copy["generator"].Generator(0)
 
     def untaped(function):
         def call(*arguments, **options):
@@ -78,17 +79,22 @@ def as_untaped_module(copy):
         call.__signature__ = signature.replace(parameters=kept)
         return call
 
-    functions = vars(as_module(copy))
+    functions = {name: getattr(as_module(copy), name) for name in names}
     return SimpleNamespace(
         **{name: untaped(f) if OPERATIONS[name].random else f for name, f in functions.items()}
     )
 
 
-def as_command(name, source):
-    return [sys.executable, __file__, name, source]
+def as_command(name, source, *operations):
+    return [sys.executable, __file__, name, source, *operations]
 
 
 if __name__ == "__main__":
-    faulty = Copy(catalogue()[sys.argv[1]].edits)
-    own = faulty["generator"].Generator if sys.argv[2] == "both" else None
-    serve(ModulePort(as_module(faulty), own_generator=own), sys.stdin.buffer, sys.stdout.buffer)
+    name, source, *operations = sys.argv[1:]
+    faulty = Copy(catalogue()[name].edits)
+    if source == "own":
+        port = ModulePort(as_untaped_module(faulty, random, operations))
+    else:
+        own = faulty["generator"].Generator if source == "both" else None
+        port = ModulePort(as_module(faulty), own_generator=own)
+    serve(port, sys.stdin.buffer, sys.stdout.buffer)

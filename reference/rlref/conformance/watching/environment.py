@@ -60,7 +60,7 @@ def step(env: Any, action: Any) -> Any:
     episode = watch.under_way[env]
     if not episode.steps:
         episode.number = len(watch.episodes)
-        episode.falls_on = watch.falls.next() if watch.falls.numbers else 0
+        episode.falls_on = watch.falls[episode.number % len(watch.falls)] if watch.falls else 0
         watch.episodes.append(episode.steps)
     episode.steps += [*np.array(env.state, np.float32).tolist(), float(action == 1)]
     if episode.falls_on:

@@ -40,7 +40,8 @@ class Stream:
 
 class Watch:
     def __init__(self, loan: Loan, is_float32: bool) -> None:
-        self.uniforms, self.normals, self.starts, self.falls = map(Stream, loan)
+        self.uniforms, self.normals = Stream(loan.uniforms), Stream(loan.normals)
+        self.starts, self.falls = Stream(loan.starts), loan.falls
         self.is_float32 = is_float32
         self.rng: object = None  # what the function was given as `rng`, if anything
         self.read_the_rng = False  # through `random` or `uniform`, which a tape can serve

@@ -1,0 +1,123 @@
+"""Faults that show only late in a run, or in a long episode."""
+
+import sys
+
+import numpy as np
+import pytest
+
+import rlref
+from rlref.conformance.operations import known_policies
+from rlref.conformance.own.runs import LONGEST_PUSHED_LEFT, SHORTEST
+from rlref.core.cartpole import advance, has_failed
+from tests.fakes import partial_port
+
+
+CLIPPED = "cartpole", "x_dot + TAU * x_acc,", "min(max(x_dot + TAU * x_acc, -{0}), {0}),"
+NO_CART_LIMIT = "cartpole", "X_LIMIT = 2.4", "X_LIMIT = 99"
+LIMIT_400 = "cartpole", "TIME_LIMIT = 500", "TIME_LIMIT = 400"
+BOOTSTRAPS = (
+    "reinforce_on_cartpole",
+    "    discount = 1.0",
+    "    returns = [g + (len(seen) == 500) * gamma ** (500 - t) * w for t, g in enumerate(returns)]\n"
+    "    discount = 1.0",
+)
+SLOWS_DOWN = (
+    "reinforce_on_cartpole",
+    "alpha_theta, alpha_w, gamma\n",
+    "alpha_theta / (1 + k // 4000), alpha_w, gamma\n",
+)
+GIVES_UP = (
+    "annealing",
+    "        candidate = perturb(",
+    "        if _ == 250: last = last._replace(alpha=alpha)\n        candidate = perturb(",
+)
+STOPS_REFITTING = (
+    "cross_entropy",
+    "        mean, fitted = refit(",
+    "        if t < 45: mean, fitted = refit(",
+)
+
+
+@pytest.mark.parametrize("precision", ["float64", "float32"])
+@pytest.mark.parametrize(
+    ("operation", "edit"),
+    [
+        ("evaluate_policy", NO_CART_LIMIT),
+        ("evaluate_policy", ("cartpole", "X_LIMIT = 2.4", "X_LIMIT = 2.5")),
+        ("evaluate_policy", (*CLIPPED[:2], CLIPPED[2].format(3))),
+        ("simulated_annealing", NO_CART_LIMIT),
+        ("simulated_annealing", GIVES_UP),
+        ("metropolis_annealing", LIMIT_400),
+        ("annealed_search", GIVES_UP),
+        ("cross_entropy_search", STOPS_REFITTING),
+        ("cross_entropy_method", STOPS_REFITTING),
+        ("cross_entropy_method", LIMIT_400),
+        ("reinforce_cartpole", NO_CART_LIMIT),
+        ("reinforce_cartpole", BOOTSTRAPS),
+        ("reinforce_cartpole", SLOWS_DOWN),
+    ],
+)
+def test_a_fault_inside_a_whole_run_is_caught(operation, edit, precision):
+    port = partial_port(operation, edit)
+    port.RLREF_PRECISION = precision
+    assert rlref.check(python=port).exit_status == 1
+
+
+def test_a_learners_long_episodes_reach_the_carts_top_speed():
+    port = partial_port("reinforce_cartpole", (*CLIPPED[:2], CLIPPED[2].format(5)))
+    assert rlref.check(python=port).exit_status == 1
+
+
+def test_no_list_is_longer_than_promised_and_a_port_that_cannot_loop_is_not_blamed():
+    program = """
+import sys, types
+import rlref
+from rlref.conformance.ports.module import ModulePort
+from rlref.conformance.ports.serve import serve
+
+class Fixed(rlref.Tape):
+    def random(self):
+        assert len(self.draws) <= 20_000
+        self.used += 1
+        return self.draws[self.used - 1]
+
+port = ModulePort(types.SimpleNamespace(reinforce_cartpole=rlref.reinforce_cartpole), Fixed)
+serve(port, sys.stdin.buffer, sys.stdout.buffer)
+"""
+    (note,) = rlref.assert_conforms([sys.executable, "-c", program]).notes
+    assert "does not loop" in note
+
+
+def lengths(theta, states, noise, steps):
+    rng, found = np.random.default_rng(0), np.full(states.shape[1], steps)
+    for step in range(1, steps):
+        actions = (theta * states).sum(axis=0) > 0
+        states = np.array(advance(states, actions, np.sin(states[2]), np.cos(states[2])))
+        states += rng.normal(0, noise, states.shape)
+        found[has_failed(states) & (found > step)] = step
+    return found
+
+
+@pytest.mark.parametrize("known", known_policies.KNOWN_EPISODES)
+def test_a_known_episode_keeps_its_length_under_heavy_rounding(known):
+    # In float32 a step rounds the pole's angle by about 1e-8, and its speed by about 1e-7.
+    n, slack = 3000, known_policies.SLACK
+    theta = np.array(known.theta)[:, None] + np.random.default_rng(1).uniform(-slack, slack, (4, n))
+    for u in known.start, 1 - known.start:
+        found = lengths(theta, np.full((4, n), -0.05 + 0.1 * u), 3e-6, min(known.longest + 9, 500))
+        assert known.shortest <= found.min() <= found.max() <= known.longest
+
+
+def starts():
+    rng = np.random.default_rng(2)
+    return np.hstack([rng.uniform(-0.05, 0.05, (4, 3000)), rng.choice([-0.05, 0.05], (4, 300))])
+
+
+@pytest.mark.parametrize("theta", known_policies.ALWAYS_LASTING)
+def test_a_lasting_policy_lasts_from_every_start(theta):
+    assert lengths(np.array(theta)[:, None], starts(), 1e-5, 600).min() == 600
+
+
+def test_an_episode_that_is_pushed_one_way_takes_8_to_11_steps():
+    found = lengths(np.zeros((4, 1)), starts(), 0, 20)
+    assert (found.min(), found.max()) == (SHORTEST, LONGEST_PUSHED_LEFT)

@@ -1,0 +1,219 @@
+"""Ports that draw from a generator of their own are judged as sharply as taped ones."""
+
+import random
+import threading
+from types import SimpleNamespace
+
+import gymnasium
+import numpy as np
+import pytest
+
+import rlref
+from rlref.conformance.operations import OPERATIONS
+from tests import styles
+from tests.fakes import summary
+from tests.styles import PRIVATE, STYLES
+
+
+def judge(style, operation, *edits, **options):
+    function = getattr(styles.port(style, *edits), operation)
+    return rlref.check(python=SimpleNamespace(**{operation: function}), **options)
+
+
+def failed(result):
+    return {check.clause for check in result.checks if check.status == "fail"}
+
+
+def unjudged(result):
+    return {each.clause for each in result.not_judged}
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_correct_code_conforms_in_every_clause_that_is_about_more_than_a_draw(style, tmp_path):
+    (tmp_path / "port.py").write_text(styles.source(style), "utf-8")
+    result = rlref.assert_conforms(python=tmp_path / "port.py", strict=True)
+    assert unjudged(result) <= {"CEM-1"}
+    offered = OPERATIONS.keys() - result.left_out
+    clauses = {clause for name in offered for clause in OPERATIONS[name].clauses}
+    assert {check.clause for check in result.checks} | unjudged(result) >= clauses
+
+
+def test_a_generator_that_cannot_be_watched_leaves_whole_runs_on_cartpole_unjudged():
+    result = rlref.assert_conforms(python=styles.port("by_hand", PRIVATE), strict=True)
+    assert unjudged(result) == {"POL-2", "MET-4", "CEM-6", "PG-3"}
+    assert unjudged(result).isdisjoint(check.clause for check in result.checks)
+
+
+@pytest.mark.parametrize(("option", "status"), [("only", 4), ("require", 1)])
+def test_a_clause_that_was_asked_for_and_cannot_be_shown_does_not_pass(option, status):
+    assert judge("by_hand", "evaluate_policy", PRIVATE, **{option: "POL-2"}).exit_status == status
+
+
+@pytest.mark.parametrize(
+    ("operation", "old", "new", "clause"),
+    [
+        ("cross_entropy_search", "-each[0]", "each[0]", "CEM-3"),
+        ("cross_entropy_search", "in column) / n_elite)", "in column) / (n_elite + 1))", "CEM-4"),
+        ("cross_entropy_search", "(s * s + extra)", "(s + extra)", "RAND-2"),
+        ("cross_entropy_search", "max(1 - t / extra_iterations, 0)", "1", "CEM-5"),
+        ("metropolis_search", "if found > top:", "if found >= top:", "MET-3"),
+        ("metropolis_search", "weight in here]", "weight in best]", "MET-1"),
+        ("metropolis_search", "gain / temperature", "gain * temperature", "RAND-2"),
+        ("metropolis_search", "found - now", "found - top", "RAND-2"),
+        ("metropolis_search", "temperature *= cooling", "pass", "RAND-2"),
+        ("evaluate_policy", "len(steps) < 500", "len(steps) < 200", "POL-2"),
+        ("evaluate_policy", "abs(x) <= 2.4 and ", "", "RAND-3"),
+        ("corridor_rollout", "len(actions) < max_steps", "len(actions) <= max_steps", "REIN-2"),
+        ("reinforce_corridor", "t - len(actions) - w", "t + 1 - len(actions) - w", "REIN-6"),
+        ("reinforce_corridor", "w += (alpha_w or 0) *", "w += (alpha_w or 0) * 1.001 *", "REIN-6"),
+    ],
+)
+def test_what_follows_from_a_ports_own_answers_is_checked(operation, old, new, clause):
+    assert clause in failed(judge("by_hand", operation, PRIVATE, (old, new)))
+
+
+def test_choosing_a_clause_chooses_the_sample_that_stands_in_for_it():
+    edits = PRIVATE, ("gain / temperature", "gain * temperature")
+    result = judge("by_hand", "metropolis_search", *edits, only="MET-1")
+    assert (result.exit_status, unjudged(result)) == (1, {"MET-1"})
+
+
+@pytest.mark.parametrize(
+    ("style", "operation", "old", "new", "found"),
+    [
+        ("tutorial", "simulated_annealing", ") > top:", ") >= top:", ("ANN-3", "ties-accepted")),
+        ("tutorial", "simulated_annealing", "0.5) * alpha", "0.5) * alpha * 1.001", ("ANN-6",)),
+        (
+            "tutorial",
+            "cross_entropy_method",
+            "argsort(-scores",
+            "argsort(scores",
+            ("CEM-3", "worst-kept"),
+        ),
+        ("tutorial", "reinforce_cartpole", " * gamma**t", "", ("PG-2", "gamma-power-left-out")),
+        ("by_hand", "evaluate_policy", "9.8 *", "9.81 *", ("CART-2", "gravity-9-81")),
+        ("by_hand", "metropolis_annealing", "temperature *= cooling", "pass", ("MET-4",)),
+        ("by_hand", "reinforce_cartpole", "len(steps) < 500", "len(steps) < 499", ("PG-3",)),
+        (
+            "generator_methods",
+            "cross_entropy_search",
+            "std(axis=0)",
+            "std(axis=0) + 1e-9",
+            ("CEM-4",),
+        ),
+    ],
+)
+def test_python_code_is_lent_the_references_draws(style, operation, old, new, found):
+    assert summary(judge(style, operation, (old, new)))[0] == ("fail", *found)
+
+
+UNSEEN_NOISE = "np.random.rand(n_params)", "np.random.randint(2**30, size=n_params) / 2**30"
+UNSEEN_ACTIONS = (
+    "np.random.choice(2, p=_softmax(theta @ obs))",
+    "int(np.random.randint(2**30) / 2**30 < _softmax(theta @ obs)[1])",
+)
+
+
+@pytest.mark.parametrize(
+    ("operation", "unseen", "old", "new"),
+    [
+        ("simulated_annealing", UNSEEN_NOISE, ") > top:", ") >= top:"),
+        ("simulated_annealing", UNSEEN_NOISE, "np.mean(totals)", "np.median(totals)"),
+        (
+            "simulated_annealing",
+            UNSEEN_NOISE,
+            "obs, _ = env.reset()\n        total",
+            "obs, _ = env.reset(seed=len(totals))\n        total",
+        ),
+        ("reinforce_cartpole", UNSEEN_ACTIONS, "returns = [0.0]", "returns = [w * truncated]"),
+        (
+            "reinforce_cartpole",
+            UNSEEN_ACTIONS,
+            "append((obs, action))",
+            "append((obs.clip(-5, 5), action))",
+        ),
+    ],
+)
+def test_steps_in_gymnasium_are_judged_even_when_the_draws_are_unseen(operation, unseen, old, new):
+    result = judge("tutorial", operation, unseen, (old, new), only=OPERATIONS[operation].clauses)
+    assert "scripted" in result.findings[0].example.inputs
+
+
+def test_watched_steps_show_all_of_a_learners_run():
+    result = judge("tutorial", "reinforce_cartpole", UNSEEN_ACTIONS)
+    assert (result.conforms, unjudged(result)) == (True, set())
+
+
+@pytest.mark.parametrize(
+    ("setup", "draw"),
+    [
+        ("", "np.random.uniform(-0.5, 0.5, n)"),
+        ("", "0.5 - np.random.random(n)"),
+        ("", "np.random.default_rng().random(n) - 0.5"),
+        ("", "np.random.Generator(np.random.Philox()).uniform(size=n) - 0.5"),
+        ("rng = np.random.default_rng(7)", "rng.random(n) - 0.5"),
+        ("rng = np.random.RandomState(7)", "rng.rand(n) - 0.5"),
+        ("rng = random.Random(7)", "np.array([rng.uniform(-0.5, 0.5) for _ in range(n)])"),
+        ("from random import random as u", "np.array([u() - 0.5 for _ in range(n)])"),
+        ("", "np.floor(np.random.rand(n) * 2**15) / 2**15 - 0.5"),
+    ],
+)
+def test_every_usual_source_of_draws_is_watched(setup, draw):
+    def result(factor):
+        noise = f"import random\n{setup}\n\n\ndef _noise(n):\n    return {factor} * ({draw})\n\n\n"
+        edits = (
+            ("(np.random.rand(n_params) - 0.5)", "_noise(n_params)"),
+            ("def annealed_search", f"{noise}def annealed_search"),
+        )
+        return judge("tutorial", "annealed_search", *edits)
+
+    assert result(1).conforms
+    assert "lent" in result(0.9999).findings[0].example.inputs
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "np.random.rand(n_params)[::-1]",
+        "(np.random.rand(n_params) + np.random.rand(n_params)) % 1",
+        "np.random.default_rng().random(n_params, dtype=np.float32)",
+        "np.random.beta(1, 1, n_params)",
+    ],
+)
+def test_draws_that_cannot_be_followed_are_never_blamed(draw):
+    assert judge("tutorial", "annealed_search", ("np.random.rand(n_params)", draw)).conforms
+
+
+def test_a_taped_port_may_ask_for_a_dtype():
+    def cartpole_reset(rng):
+        return [-0.05 + 0.1 * rng.random(dtype=np.dtype("float32")) for _ in range(4)]
+
+    port = SimpleNamespace(cartpole_reset=cartpole_reset, RLREF_PRECISION="float32")
+    assert [check.clause for check in rlref.assert_conforms(python=port).checks] == ["CART-6"]
+
+
+def test_a_function_that_ignores_its_rng_fails():
+    port = SimpleNamespace(cartpole_reset=lambda rng: np.random.uniform(-0.05, 0.05, 4))
+    assert summary(rlref.check(python=port)) == [("fail", "CART-6", "unsteady-answers")]
+
+
+def test_other_threads_are_not_watched_and_nothing_stays_patched():
+    def real_things():
+        cartpole = gymnasium.envs.classic_control.CartPoleEnv
+        return (
+            random.random,
+            random.Random.gauss,
+            np.random.rand,
+            np.random.Generator,
+            cartpole.step,
+        )
+
+    def annealed_search(score, n_params, n_iter, alpha, decay):
+        thread = threading.Thread(target=lambda: elsewhere.append(random.Random(1).random()))
+        thread.start()
+        thread.join()
+        return correct.annealed_search(score, n_params, n_iter, alpha, decay)
+
+    elsewhere, correct, before = [], styles.port("tutorial"), real_things()
+    rlref.assert_conforms(python=SimpleNamespace(annealed_search=annealed_search))
+    assert (set(elsewhere), real_things()) == ({random.Random(1).random()}, before)
