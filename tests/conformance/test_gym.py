@@ -1,3 +1,5 @@
+import re
+
 import gymnasium
 import numpy as np
 import pytest
@@ -5,7 +7,6 @@ from gymnasium.vector import AutoresetMode
 from gymnasium.wrappers import TransformObservation
 
 import rlref
-from rlref.conformance.gym import flight, missions
 from tests.fakes import edited, summary
 from tests.laws import clause
 from tests.specimens import ScalarEnv, VectorEnv
@@ -18,12 +19,19 @@ def test_cartpole_v1_conforms_in_a_child_process():
 
 
 def test_the_flight_reaches_high_speeds_every_limit_and_every_planned_fall():
-    rows = flight.fly(gymnasium.make("CartPole-v1"), flight.FlightPlan(0, 1, None, False)).rows
-    for side in flight.SIDES:
-        assert ((side * rows["before"][:, 1::2]).max(axis=0) > (5.5, 3.2)).all()
-        for index in (missions.X, missions.THETA):
-            assert max(flight.nearest_landing(rows, index, side, way) for way in (1, -1)) < 2e-6
-    assert all(flight.fell(rows, *fall) for fall in flight.FALLS)
+    seen = []
+
+    def note(observation):
+        seen.append(observation)
+        return observation
+
+    env = TransformObservation(gymnasium.make("CartPole-v1"), note, None)
+    notes = "\n".join(rlref.assert_conforms(gym=env, only="CART").notes)
+    for side in (1, -1):
+        assert ((side * np.array(seen)[:, 1::2]).max(axis=0) > (5.5, 3.2)).all()
+    gaps = np.float64(re.search(r"within (\S+) \(cart\) and (\S+) \(pole\)", notes).groups())
+    assert (gaps <= (5e-6, 5e-7)).all()
+    assert "12 of 12 planned falls" in notes
 
 
 @clause("ENV-2", "ENV-3")

@@ -15,15 +15,14 @@ from rlref.conformance.gym.log import (
     VELOCITIES,
     Log,
 )
-from rlref.conformance.gym.recorder import AUTORESET, RESET, STEP
-from rlref.conformance.gym.replay import could_be_a_start
+from rlref.conformance.gym.rows import AUTORESET, STEP, could_be_a_start, is_ending
 from rlref.core.cartpole import TIME_LIMIT
 
 
 def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     """Which rows and columns each clause answers for."""
-    rows, wrong = log.flight.rows, log.wrong
-    stepped, ending = rows["kind"] == STEP, (rows["terminated"] != 0) | (rows["truncated"] != 0)
+    rows, wrong = log.rows, log.wrong
+    stepped, ending = rows["kind"] == STEP, is_ending(rows)
     moved_wrongly = stepped & wrong[:, STATE].any(axis=1)
     standing_still = (rows["after"] == rows["before"]).all(axis=1)
     only_at_ends = not (moved_wrongly & ~ending).any()
@@ -34,7 +33,7 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     stepped &= ~hidden
 
     # A reset() that left an automatic one pending shows as a second start.
-    after_cutting_in = stepped & follows_an_interruption(rows)
+    after_cutting_in = stepped & (rows["cut_in"] != 0)
     first_steps = after_cutting_in & (rows["elapsed"] == 0)
     restarted = first_steps & moved_wrongly & could_be_a_start(rows["after"])
     yield "ENV-1", restarted, STATE
@@ -66,15 +65,3 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     yield "ENV-1", after_cutting_in, TRUNCATED
     yield "CART-5", stepped & ~after_cutting_in, TRUNCATED
     yield "CART-6", rows["kind"] != STEP, STATE
-
-
-def follows_an_interruption(rows: Any) -> Any:
-    """For each row, whether its episode began with a `reset()` that was not simply its turn."""
-    is_vector = (rows["kind"] == AUTORESET).any()
-    cut_in = (rows["kind"] == RESET) & (rows["elapsed"] > 0) & (is_vector | (rows["ended"] == 0))
-    follows = np.zeros(len(rows), bool)
-    for lane in np.unique(rows["lane"]):
-        own = np.flatnonzero(rows["lane"] == lane)
-        latest_start = np.maximum.accumulate(np.where(rows["kind"][own] != STEP, own, own[0]))
-        follows[own] = cut_in[latest_start]
-    return follows

@@ -1,33 +1,41 @@
-"""The flight: every mission that an environment is put through, in order."""
+"""The flight: the phases that an environment is put through, and going on after it breaks."""
 
-import itertools
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from rlref.conformance.errors import PortBroke
-from rlref.conformance.gym import missions
-from rlref.conformance.gym.missions import LIMIT, OVERTIME, THETA, Mission, X
-from rlref.conformance.gym.recorder import STEP, Recorder
-from rlref.conformance.operations.cartpole import FLOAT32_BAND
-from rlref.conformance.ports.loading import blaming_the_port
-from rlref.core.cartpole import TIME_LIMIT, advance
+from rlref.conformance.gym import traits
+from rlref.conformance.gym.journal import Journal, Summary
+from rlref.conformance.gym.pilot import Pilot
+from rlref.conformance.gym.reach import LaneReach, reach_of
+from rlref.conformance.gym.recorder import WATCHED_LANES, Recorder
+from rlref.conformance.gym.rows import STEP
+from rlref.conformance.gym.screening import screen_block
+from rlref.conformance.result import Breakage
 
-SIDES = (1, -1)
-# Falls past two limits at once, and past each limit on the last step and on the one before.
-FALLS = (
-    *itertools.product(SIDES, SIDES, [None]),
-    *itertools.product([0], SIDES, [TIME_LIMIT, TIME_LIMIT - 1]),
-    *itertools.product(SIDES, [0], [TIME_LIMIT, TIME_LIMIT - 1]),
+
+@dataclass(frozen=True)
+class Phase:
+    name: str
+    fly: Callable[[Pilot], None]
+    clauses: tuple[str, ...]  # these do not pass unless the phase is flown to its end
+
+
+SAMPLING = Phase("the sampling of starts", Pilot.sample_starts, ("RAND-1",))
+PHASES = (
+    Phase("the fast episodes", Pilot.try_the_physics, ("CART-1", "CART-2", "ENV-5", "ENV-6")),
+    Phase("the landings at the limits", Pilot.try_the_limits, ("CART-3", "CART-4", "CART-5")),
+    Phase("each lane's episodes", Pilot.try_each_lane, ("CART-3", "CART-5", "ENV-2", "ENV-3")),
+    Phase("the resets", Pilot.try_resets, ("CART-6", "ENV-1")),
+    SAMPLING,
+    Phase("the seeded episodes", Pilot.try_seeds, ("ENV-4", "ENV-7", "ENV-8")),
 )
-# How near a landing should come to each limit, as a share of it, and how often to try.
-NEAR_ENOUGH, ATTEMPTS = 1e-6, 12
-# How many starts are sampled after an episode that ended, was cut short, or took no step.
-STARTS = {"ended": 2400, "interrupted": 1200, "idle": 16000}
 
 
 @dataclass(frozen=True)
@@ -37,160 +45,80 @@ class FlightPlan:
     num_envs: int | None
     samples_starts: bool
 
+    @property
+    def phases(self) -> list[Phase]:
+        return [phase for phase in PHASES if phase is not SAMPLING or self.samples_starts]
+
 
 @dataclass(frozen=True)
 class Flight:
+    plan: FlightPlan
     rows: Any
-    is_vector: bool
-    num_envs: int
-    watched: list[int]  # the index of the lane that each row's `lane` stands for
-    seeded_starts: tuple[Sequence[float], Sequence[float]]
+    summary: Summary
+    lanes: LaneReach
+    breakages: list[Breakage]
 
 
-def nearest_landing(rows: Any, index: int, side: int, way: int) -> float:
-    """How near, as a share of it, a step came to a limit from outside (way 1) or inside (−1)."""
-    after = rows["after"][rows["kind"] == STEP]
-    other = X + THETA - index
-    gaps = way * (side * after[:, index] / LIMIT[index] - 1)
-    telling = (gaps > FLOAT32_BAND) & (np.abs(after[:, other]) < LIMIT[other])
-    return float(gaps[telling].min(initial=np.inf))
+def fly_remaining_phases(env: Any, plan: FlightPlan, journal: Journal) -> None:
+    summary = journal.summary
+    summary.subject, summary.first_tick = traits.subject(env), journal.tick
+    journal.save()
+    # A fresh environment gets fresh seeds, or its starts would repeat those before the breakage.
+    restart = (summary.phases_begun,) if summary.phases_begun else ()
+    seeds = np.random.SeedSequence(plan.seed, spawn_key=restart)
+    with np.errstate(all="ignore"):
+        recorder = Recorder(env, journal)
+        pilot = Pilot(recorder, seeds, plan.effort)
+        for n, phase in enumerate(plan.phases[summary.phases_begun :]):
+            summary.phases_begun += 1
+            journal.save()
+            if n == 0:
+                recorder.reset(pilot.first_seed)
+            try:
+                phase.fly(pilot)
+            finally:
+                recorder.adapter.keeper.compare_all()
+            summary.phases_finished.add(phase.name)
+    journal.save()
 
 
-def fell(rows: Any, x_side: int, theta_side: int, step: int | None) -> bool:
-    """Whether some episode failed on that step, past just those limits."""
-    on_time = step is None or rows["elapsed"] == step - 1
-    after = rows["after"][(rows["kind"] == STEP) & on_time]
-    sides = np.sign(after[:, [X, THETA]]) * (np.abs(after[:, [X, THETA]]) > list(LIMIT.values()))
-    return bool((sides == (x_side, theta_side)).all(axis=1).any())
+def close(env: Any) -> None:
+    with suppress(Exception, SystemExit):
+        env.close()
 
 
-def is_steerable(rows: Any) -> bool:
-    """Plans are made with the reference, so they are not worth repeating on other physics."""
-    steps = rows[rows["kind"] == STEP]
-    theta = steps["before"][:, THETA]
-    planned = advance(steps["before"].T, steps["action"], np.sin(theta), np.cos(theta))
-    return bool(np.median(np.abs(np.transpose(planned) - steps["after"]).max(axis=1)) < 1e-6)
-
-
-class Pilot:
-    def __init__(self, recorder: Recorder, seed: int) -> None:
-        self.recorder, self.lanes = recorder, recorder.lanes
-        self.rng = np.random.default_rng(seed)
-
-    def fly(self, queues: Sequence[deque[Mission]], idle: Mission, patience: int) -> None:
-        """Give each new episode its lane's next mission, until all of them have been flown."""
-        recorder, rng = self.recorder, self.rng
-        flying: list[Iterator[int]] = [itertools.repeat(0)] * len(self.lanes)
-        busy, deadline = set[int](), recorder.tick + patience
-        while (busy or any(queues)) and recorder.tick < deadline:
-            actions = []
-            for i, lane in enumerate(self.lanes):
-                if lane.ended or lane.elapsed == 0:
-                    busy.discard(i)
-                    flying[i] = itertools.repeat(0)
-                if lane.elapsed == 0:
-                    busy.update([i] if queues[i] else [])
-                    mission = queues[i].popleft() if queues[i] else idle
-                    flying[i] = itertools.chain(mission(lane, rng), itertools.repeat(i % 2))
-                actions.append(next(flying[i]))
-            if any(lane.elapsed > OVERTIME + 40 for lane in self.lanes):
-                recorder.reset()  # this episode will never end by itself
-            else:
-                recorder.step(actions)
-
-    def share_out(
-        self, wanted: Iterable[Mission], idle: Mission, longest: int = 2 * OVERTIME
-    ) -> None:
-        queue: deque[Mission] = deque(wanted)
-        rounds = len(queue) // len(self.lanes) + 2
-        self.fly([queue] * len(self.lanes), idle, rounds * longest + OVERTIME)
-
-    def hold_all(self, steps: int) -> None:
-        for _ in range(steps):
-            self.recorder.step([missions.hold_at(lane, 0.0) for lane in self.lanes])
-
-    def try_the_physics(self, effort: int) -> None:
-        fast = [make(side) for make in (missions.swing, missions.sprint) for side in SIDES]
-        wanted = [missions.topple] * 8 + fast * 3 + [missions.wander] * 12
-        self.share_out(wanted * effort, missions.balance)
-
-    def try_the_limits(self) -> None:
-        edges = list(itertools.product((THETA, X), SIDES, SIDES))
-        wanted = [
-            missions.land(index, side, way * gap * LIMIT[index], 400)
-            for gap, (index, side, way) in itertools.product((1e-3, 1e-4, 1e-5), edges)
-        ]
-        for _ in range(ATTEMPTS):
-            rows = self.recorder.rows()
-            wanted += [missions.fall(*fall) for fall in FALLS if not fell(rows, *fall)]
-            wanted += [
-                missions.land(index, side, way * 2 * FLOAT32_BAND * LIMIT[index], 6000)
-                for index, side, way in edges
-                if nearest_landing(rows, index, side, way) > NEAR_ENOUGH
-            ]
-            self.share_out(wanted, missions.topple)
-            if not wanted or not is_steerable(self.recorder.rows()):
+def fly(fly_one_environment: Callable[[Path], None], plan: FlightPlan, can_restart: bool) -> Flight:
+    """Fly every phase. After a breakage, a fresh environment takes up the next one."""
+    breakages: dict[str, Breakage] = {}
+    with TemporaryDirectory() as name:
+        folder, go_on = Path(name), True
+        while go_on:
+            with Journal(folder) as journal:
+                rows_before = len(journal.rows)
+            try:
+                fly_one_environment(folder)
                 break
-            wanted = []
-
-    def try_each_lane(self) -> None:
-        """Every lane crosses all four limits, and times out after a fall and after a time-out."""
-        ends = [make(side) for make in (missions.swing, missions.run_off) for side in SIDES]
-        ends += [missions.balance] * 2
-        # The falls in front put the lanes out of step, so that each sees the others reset.
-        queues = [deque([missions.topple] * (1 + i % 5) + ends) for i in range(len(self.lanes))]
-        self.fly(queues, missions.topple, 6 * OVERTIME)
-
-    def try_resets(self, seed: int) -> None:
-        recorder = self.recorder
-        recorder.reset()
-        for steps, new_seed in ((137, None), (TIME_LIMIT - 1, seed), (TIME_LIMIT, None)):
-            self.hold_all(steps)
-            recorder.reset(new_seed)
-        self.hold_all(TIME_LIMIT + 2)
-        recorder.reset()
-        for _ in range(40):
-            recorder.step([1] * len(self.lanes))
-            if any(lane.ended or lane.elapsed == 0 for lane in self.lanes):
-                break
-        recorder.reset()  # straight after a fall, with an automatic reset still to come
-        self.hold_all(TIME_LIMIT + 2)
-
-    def sample_starts(self, effort: int) -> None:
-        wanted = {kind: n * effort for kind, n in STARTS.items()}
-        self.share_out([missions.topple] * wanted["ended"], missions.topple, longest=30)
-        for k in range(wanted["interrupted"] // len(self.lanes) + 1):
-            self.recorder.reset()
-            self.hold_all(1 + k % 3)
-        for _ in range(wanted["idle"] // len(self.lanes) + 2):
-            self.recorder.reset()
+            except PortBroke as error:
+                breakages.setdefault(error.what, Breakage(error.what, error.request, error.log))
+            with Journal(folder) as journal:
+                took_a_step = (journal.rows.read()["kind"][rows_before:] == STEP).any()
+                has_more = journal.summary.phases_begun < len(plan.phases)
+            go_on = can_restart and took_a_step and has_more
+        with Journal(folder) as journal, np.errstate(all="ignore"):
+            rows, summary = journal.rows.read(), journal.summary
+            is_screened = summary.num_envs > WATCHED_LANES
+            lanes = screen_block(journal) if is_screened else reach_of(rows, summary.num_envs)
+    return Flight(plan, rows, summary, lanes, list(breakages.values()))
 
 
-def fly(
-    env: Any, plan: FlightPlan, heartbeat: Callable[[int], None] = lambda calls: None
-) -> Flight:
-    first, second, third = (np.random.SeedSequence(plan.seed).generate_state(3) >> 1).tolist()
-    with blaming_the_port("the environment would not load"):
-        recorder = Recorder(env, heartbeat)
-    pilot = Pilot(recorder, plan.seed)
-    try:
-        with blaming_the_port("the environment crashed"), np.errstate(all="ignore"):
-            recorder.reset(first)
-            pilot.try_the_physics(plan.effort)
-            pilot.try_the_limits()
-            pilot.try_each_lane()
-            pilot.try_resets(second)
-            if plan.samples_starts:
-                pilot.sample_starts(plan.effort)
-            rows, starts = recorder.rows(), []
-            for _ in range(2):
-                recorder.reset(third)
-                starts.append([value for lane in recorder.lanes for value in lane.seen])
-    except PortBroke as error:
-        error.request = f"{recorder.doing}, which was call {recorder.tick}"
-        raise
-    finally:
-        with suppress(Exception):
-            env.close()
-    watched = [lane.index for lane in recorder.lanes]
-    return Flight(rows, recorder.is_vector, recorder.num_envs, watched, (starts[0], starts[1]))
+def fly_here(make_env: Callable[[], Any], plan: FlightPlan, folder: Path) -> None:
+    env = make_env()
+    with Journal(folder) as journal:
+        try:
+            fly_remaining_phases(env, plan, journal)
+        except PortBroke as error:
+            error.request = journal.latest_call()
+            journal.save()
+            raise
+        finally:
+            close(env)

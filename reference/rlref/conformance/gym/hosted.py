@@ -1,30 +1,69 @@
-"""A flight in a child process, which says `flying CALLS` now and then, and `landed` at the end."""
+"""A flight in a child process, which says `flying` while it gets on, and `landed` at the end."""
 
 import pickle
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
-from rlref.conformance.gym.flight import Flight, FlightPlan, fly
+from gymnasium.envs.registration import EnvSpec
+
+from rlref.conformance.errors import PortBroke
+from rlref.conformance.gym.flight import FlightPlan, close, fly_remaining_phases
+from rlref.conformance.gym.journal import Journal
 from rlref.conformance.gym.opening import open_env
 from rlref.conformance.ports.hosting import Say, hear, start_host
 
+HEARTBEAT = 0.05
 
-def hosted_flight(name: str, plan: FlightPlan, timeout: float) -> Flight:
-    with TemporaryDirectory() as folder:
-        letter = Path(folder, "flight")
-        letter.write_bytes(pickle.dumps(plan))
-        with start_host(host_flight, [name, str(letter)], timeout) as channel:
-            news = "flying 1"
-            while news != "landed":
-                news = hear(channel, f"step() or reset(), soon after call {news[7:]}", timeout)
-        return cast(Flight, pickle.loads(letter.read_bytes()))
+
+def fly_hosted(target: str | EnvSpec, plan: FlightPlan, timeout: float, folder: Path) -> None:
+    (folder / "orders").write_bytes(pickle.dumps((target, plan)))
+    name = target if isinstance(target, str) else target.id
+    with start_host(host_flight, [name, str(folder)], timeout) as channel:
+        try:
+            while hear(channel, "step() or reset()", timeout) != "landed":
+                pass
+        except PortBroke as error:
+            with Journal(folder) as journal:
+                error.request = journal.latest_call()
+            raise
 
 
 def host_flight(arguments: list[str], requests: BinaryIO, replies: BinaryIO, say: Say) -> None:
-    name, letter = arguments[0], Path(arguments[1])
-    plan = pickle.loads(letter.read_bytes())
-    env = open_env(name, plan.num_envs)
+    folder = Path(arguments[1])
+    target, plan = pickle.loads((folder / "orders").read_bytes())
+    env = open_env(target, plan.num_envs)
     say("ready")
-    letter.write_bytes(pickle.dumps(fly(env, plan, lambda calls: say(f"flying {calls}"))))
+    with Journal(folder) as journal, heartbeat(journal, say):
+        try:
+            fly_remaining_phases(env, plan, journal)
+        finally:
+            journal.save()
+        # One that has broken is not closed: a hang here would hide the first breakage.
+        journal.begin_call("close()")
+        close(env)
+        journal.end_call()
     say("landed")
+
+
+@contextmanager
+def heartbeat(journal: Journal, say: Say) -> Iterator[None]:
+    """Fall silent only while one call goes on, so that our own planning is never called a hang."""
+    done = threading.Event()
+
+    def beat() -> None:
+        last_tick = journal.tick
+        while not done.wait(HEARTBEAT):
+            if journal.tick != last_tick or not journal.is_in_a_call():
+                say("flying")
+            last_tick = journal.tick
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()

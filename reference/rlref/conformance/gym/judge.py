@@ -15,10 +15,12 @@ from rlref.conformance.gym.log import (
     SHOWN,
     STATE,
     Log,
+    float32_text,
     read_log,
 )
-from rlref.conformance.gym.recorder import RESET, STEP
 from rlref.conformance.gym.replay import remembers, replay
+from rlref.conformance.gym.rows import RESET, STEP
+from rlref.conformance.gym.screening import with_screened_rows
 from rlref.conformance.result import Example
 from rlref.conformance.trial import Steps, Trial
 from rlref.core.cartpole import START_RANGE
@@ -32,9 +34,13 @@ FLAG_COLUMNS = np.arange(len(SHOWN)) >= len(STATE)
 class FlightTrial(Trial):
     log: Log
     judged: Any  # which columns of which rows answer to this clause
+    lanes: list[int]  # the lane that each row's `lane` stands for; none in a scalar environment
+
+    def rows(self) -> Any:
+        return self.log.rows[self.judged.any(axis=1)]
 
     def example(self) -> Example:
-        log, rows = self.log, self.log.flight.rows
+        log, rows = self.log, self.log.rows
         i, column = np.argwhere(self.judged & log.wrong)[0]
         row, inputs = rows[i], {}
         if row["kind"] == STEP:
@@ -45,8 +51,8 @@ class FlightTrial(Trial):
             inputs["call"] = (
                 "reset()" if row["kind"] == RESET else "the step after an episode ended"
             )
-        if log.flight.is_vector:
-            inputs["lane"] = str(log.flight.watched[int(row["lane"])])
+        if self.lanes:
+            inputs["lane"] = str(self.lanes[int(row["lane"])])
         if row["kind"] == STEP and column >= len(STATE):
             inputs["new state"] = " ".join(map(float32_text, row["after"]))
         expected, shown = (float32_text(table[i, column]) for table in (log.expected, log.shown))
@@ -69,7 +75,7 @@ class FlightTrial(Trial):
         return self.agrees(fault, everything[wrong][:BATCH]) and self.agrees(fault, judged)
 
     def agrees(self, fault: Fault, indices: Any) -> bool:
-        log, outcomes = self.log, replay(self.log.flight.rows, indices, fault)
+        log, outcomes = self.log, replay(self.log.rows, indices, fault)
         for first in range(0, len(indices), BATCH):
             part = indices[first : first + BATCH]
             model = np.array([(*o[0], *o[1:]) for o in itertools.islice(outcomes, BATCH)])
@@ -83,23 +89,20 @@ class FlightTrial(Trial):
         return True
 
     def steps(self) -> Steps | None:
-        chosen = self.judged.any(axis=1) & (self.log.flight.rows["kind"] == STEP)
-        rows, tolerances = self.log.flight.rows[chosen], self.log.leeway[chosen][:, STATE]
+        chosen = self.judged.any(axis=1) & (self.log.rows["kind"] == STEP)
+        rows, tolerances = self.log.rows[chosen], self.log.leeway[chosen][:, STATE]
         before, after = rows["before"].T, rows["after"].T
         return Steps(before, rows["action"], after, tolerances.T, rows["terminated"] != 0)
 
 
-def float32_text(value: float) -> str:
-    return str(np.float32(value)).removesuffix(".0")
-
-
 def step_trials(flight: Flight) -> Iterator[Trial]:
-    with np.errstate(all="ignore"):
-        log = read_log(flight)
-        wrong, judged = log.wrong, dict[str, Any]()
-        for clause, rows, columns in attribute(log):
-            judged.setdefault(clause, np.zeros_like(wrong))[np.ix_(rows, columns)] = True
+    all_rows, lanes = with_screened_rows(flight.rows, flight.summary)
+    log = read_log(all_rows)
+    wrong, judged = log.wrong, dict[str, Any]()
+    for clause, rows, columns in attribute(log):
+        judged.setdefault(clause, np.zeros_like(wrong))[np.ix_(rows, columns)] = True
+    named_lanes = lanes if flight.summary.is_vector else []
     for clause, cells in sorted(judged.items()):
         cases, failed = (int(table.any(axis=1).sum()) for table in (cells, cells & wrong))
         if cases:
-            yield FlightTrial(clause, OPERATION, cases, failed, log, cells)
+            yield FlightTrial(clause, OPERATION, cases, failed, log, cells, named_lanes)

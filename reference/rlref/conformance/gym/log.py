@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rlref.conformance.gym.flight import Flight
-from rlref.conformance.gym.recorder import STEP
+from rlref.conformance.gym.rows import STEP
 from rlref.conformance.operations.cartpole import COMPONENTS, FLOAT32_BAND
 from rlref.conformance.operations.margins import leeway, step_tolerances
 from rlref.conformance.operations.precision import FLOAT32
@@ -24,34 +23,40 @@ STATE, OUTCOME = [0, 1, 2, 3], [4, 5, 6]
 class Log:
     """A flight's rows, and for each the columns shown, expected and tolerated."""
 
-    flight: Flight
+    rows: Any
     shown: Array
     expected: Array
     tolerances: Array
-    near_a_limit: Any
 
     @cached_property
     def wrong(self) -> Any:
         return ~(np.abs(self.shown - self.expected) <= self.tolerances)
 
     @cached_property
+    def near_a_limit(self) -> Any:
+        after, band = self.rows["after"].T, 3 * FLOAT32_BAND
+        return has_failed(after * (1 - band)) != has_failed(after * (1 + band))
+
+    @cached_property
     def leeway(self) -> Any:
         return leeway(self.tolerances, np.nan_to_num(self.shown - self.expected), FLOAT32)
 
 
-def read_log(flight: Flight) -> Log:
-    rows = flight.rows
-    before, after = rows["before"].T, rows["after"].T
-    shown = np.column_stack([rows["after"], *(rows[name] for name in SHOWN[4:])])
+def read_log(rows: Any) -> Log:
+    before, after = rows["before"].T.copy(), rows["after"].T.copy()
+    shown = np.array([*after, *(rows[name] for name in SHOWN[4:])]).T
     sin, cos, ones = np.sin(before[2]), np.cos(before[2]), np.ones(len(rows))
     surely, maybe = (has_failed(after * (1 + way * FLOAT32_BAND)) for way in (-1, 1))
     moved, late = advance(before, rows["action"], sin, cos), rows["elapsed"] + 1 >= TIME_LIMIT
-    expected = np.column_stack([*moved, ones, surely, late])
+    expected = np.array([*moved, ones, surely, late]).T
     # What a step pays after a failure that the environment missed is not this clause's concern.
     unjudged = has_failed(before * (1 + FLOAT32_BAND)) * 1e9
     flags = unjudged, np.not_equal(surely, maybe), 0 * ones
-    tolerances = np.column_stack([*step_tolerances(before, sin, cos, FLOAT32), *flags])
+    tolerances = np.array([*step_tolerances(before, sin, cos, FLOAT32), *flags]).T
     starts = rows["kind"] != STEP
     expected[starts], tolerances[starts] = 0, [START_RANGE * (1 + FLOAT32.eps)] * 4 + [0] * 3
-    near = has_failed(after * (1 - 3 * FLOAT32_BAND)) != has_failed(after * (1 + 3 * FLOAT32_BAND))
-    return Log(flight, shown, expected, tolerances, near)
+    return Log(rows, shown, expected, tolerances)
+
+
+def float32_text(value: float) -> str:
+    return str(np.float32(value)).removesuffix(".0")

@@ -1,39 +1,66 @@
 """The way in for an environment: from what the user named to the evidence about it."""
 
+from functools import partial
 from typing import Any
 
-import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
+from rlref.conformance.errors import PortBroke, UsageError
 from rlref.conformance.evidence import DEFAULT_TIMEOUT, Evidence, Search
-from rlref.conformance.gym import trials as gym_trials
-from rlref.conformance.gym.flight import FlightPlan, fly
-from rlref.conformance.gym.hosted import hosted_flight
-from rlref.conformance.gym.opening import open_env
+from rlref.conformance.gym.coverage import coverage_notes
+from rlref.conformance.gym.flight import Flight, FlightPlan, fly, fly_here
+from rlref.conformance.gym.hosted import fly_hosted
+from rlref.conformance.gym.opening import find_spec, is_factory, open_env
+from rlref.conformance.gym.trials import CLAUSES, flight_trials
+from rlref.conformance.gym.unreached import unreached
 from rlref.conformance.selection import GYM
 
 
 def observe(target: Any, num_envs: int | None, search: Search) -> Evidence:
-    offered = {(clause, GYM) for clause in gym_trials.CLAUSES}
-    evidence = Evidence("float32", offered, [])
-    if not any(search.selection.includes(*pair) for pair in offered):
+    evidence = Evidence("float32", {(clause, GYM) for clause in CLAUSES}, [])
+    selected = {clause for clause in CLAUSES if search.selection.includes(clause, GYM)}
+    if not selected:
         return evidence
     search.progress("steering the pole")
-    samples_starts = search.selection.includes("RAND-1", GYM)
-    plan = FlightPlan(search.seed, search.effort, num_envs, samples_starts)
-    if isinstance(target, str) and not registered_here(target):
-        flight = hosted_flight(target, plan, search.timeout or DEFAULT_TIMEOUT)
-    else:
-        flight = fly(open_env(target, num_envs), plan)
-    trials = gym_trials.flight_trials(flight, search.effort, samples_starts)
-    evidence.trials = [trial for trial in trials if search.selection.includes(trial.clause, GYM)]
-    if not any(trial.failed for trial in evidence.trials):
-        evidence.notes = list(gym_trials.coverage(flight))
-    if not flight.is_vector or flight.num_envs == 1:
+    plan = FlightPlan(search.seed, search.effort, num_envs, "RAND-1" in selected)
+    flight = fly_target(target, plan, search.timeout)
+    if not flight.summary.subject:  # it would not load, so there is nothing else to report
+        (breakage,) = flight.breakages
+        raise PortBroke(breakage.what, breakage.last_request, breakage.log)
+    evidence.breakages = flight.breakages
+    if flight.summary.num_envs == 1:
         evidence.offered.remove(("ENV-3", GYM))
+        selected.discard("ENV-3")
+    with np.errstate(all="ignore"):
+        trials = list(flight_trials(flight))
+        evidence.unjudged = list(unreached(flight, trials, selected))
+        evidence.notes = [f"the class is {flight.summary.subject}", *coverage_notes(flight)]
+    evidence.trials = [trial for trial in trials if trial.clause in selected]
     return evidence
 
 
-def registered_here(name: str) -> bool:
-    """Whether the caller registered this id, in which case a new process would not know it."""
-    spec = gymnasium.registry.get(name)
-    return spec is not None and not str(spec.entry_point).startswith("gymnasium.")
+def fly_target(target: Any, plan: FlightPlan, timeout: float | None) -> Flight:
+    if isinstance(target, str):
+        target = find_spec(target) or target  # as it is registered here, not in a new process
+    if isinstance(target, str) or (isinstance(target, EnvSpec) and can_be_hosted(target)):
+        return fly(partial(fly_hosted, target, plan, timeout or DEFAULT_TIMEOUT), plan, True)
+    if timeout is not None:
+        raise UsageError(
+            "timeout cannot apply to an environment that runs in this process;"
+            " name it as FILE.py:factory or module:Id, and it gets a process of its own"
+        )
+    can_restart = isinstance(target, EnvSpec) or is_factory(target)
+    return fly(partial(fly_here, partial(open_env, target, plan.num_envs), plan), plan, can_restart)
+
+
+def can_be_hosted(spec: EnvSpec) -> bool:
+    """Whether a registration names only Gymnasium's code and plain values, as any process has."""
+    points = [spec.entry_point, spec.vector_entry_point]
+    points += [wrapper.entry_point for wrapper in spec.additional_wrappers]
+    arguments = [spec.kwargs, *(wrapper.kwargs or {} for wrapper in spec.additional_wrappers)]
+    values = [value for each in arguments for value in each.values()]
+    return all(
+        point is None or (isinstance(point, str) and point.startswith("gymnasium."))
+        for point in points
+    ) and all(value is None or type(value) in (bool, int, float, str) for value in values)

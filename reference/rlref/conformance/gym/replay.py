@@ -7,16 +7,11 @@ import numpy as np
 
 from rlref.conformance.faults.fault import Copy, Fault
 from rlref.conformance.faults.lanes import Outcome
-from rlref.conformance.gym.recorder import AUTORESET, STEP, WATCHED_LANES
+from rlref.conformance.gym.rows import AUTORESET, STEP, could_be_a_start
 from rlref.core.arguments import Array
-from rlref.core.cartpole import START_RANGE
 
 LOST: Outcome = ((np.nan,) * 4, np.nan, False, False)
 COLUMNS = ("lane", "kind", "action", "elapsed", "before", "after")
-
-
-def could_be_a_start(observations: Any) -> Any:
-    return np.abs(observations).max(axis=-1) <= START_RANGE * (1 + 1e-6)
 
 
 def remembers(fault: Fault) -> bool:
@@ -27,7 +22,7 @@ def remembers(fault: Fault) -> bool:
 def replay(rows: Any, indices: Any, fault: Fault) -> Iterator[Outcome]:
     """What the fault would have shown in each of these rows."""
     copy, counts_rightly = Copy(fault.edits), not remembers(fault)
-    n_lanes = int(rows["lane"][:WATCHED_LANES].max()) + 1
+    n_lanes = int(rows["lane"].max()) + 1
     lanes = copy["lanes"].Lanes(n_lanes, copy["generator"].Generator(0))
     # A fault that shows a start out of turn cannot know the port's, so it is lent the port's.
     after = LOST[0]

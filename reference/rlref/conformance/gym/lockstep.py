@@ -1,0 +1,75 @@
+"""Steering all the lanes of a vector environment at once, so that each meets each limit closely."""
+
+from typing import Any
+
+import numpy as np
+
+from rlref.conformance.gym import missions
+from rlref.conformance.gym.physics import Physics
+from rlref.conformance.gym.planner import Cost, plan_each
+from rlref.conformance.gym.reach import EDGES, LIMIT, X
+from rlref.conformance.gym.recorder import Recorder
+from rlref.core.cartpole import TAU, TIME_LIMIT
+
+# As shares of a limit: where a plan aims, and how far off a lane may stay without another attempt.
+AIM, NEAR_ENOUGH = 4e-6, 0.02
+ATTEMPTS = 4
+# The planner's work is shared out between the lanes.
+BEAM_IN_ALL, NARROWEST_BEAM, WIDEST_BEAM = 8192, 24, 400
+CRUISING_STEPS, LEANING_STEPS, FALLING_STEPS = 125, 25, 16
+
+
+def leaning(seen: Any, angle: Any) -> Any:
+    return missions.pushes_right(seen.T, angle).astype(int)
+
+
+def holding(seen: Any, place: float = 0.0, speed: float = 0.0) -> Any:
+    angle = missions.lean_towards(seen.T, place, speed)
+    return leaning(seen, angle.clip(-missions.STEEPEST_LEAN, missions.STEEPEST_LEAN))
+
+
+def hold_all(recorder: Recorder, steps: int) -> None:
+    for _ in range(steps):
+        if recorder.screen:
+            recorder.step_all(holding(recorder.all_seen()))
+        else:  # a few lanes are quicker without NumPy
+            recorder.step_all([missions.hold_at(lane, 0.0) for lane in recorder.lanes])
+
+
+def follow_plans(recorder: Recorder, physics: Physics, cost: Cost, guide: Cost, depth: int) -> None:
+    width = min(max(BEAM_IN_ALL // recorder.num_envs, NARROWEST_BEAM), WIDEST_BEAM)
+    ways, lengths = plan_each(physics, recorder.all_seen(), cost, guide, depth, width)
+    for n in range(lengths.max()):
+        recorder.step_all(np.where(n < lengths, ways >> n & 1, holding(recorder.all_seen())))
+
+
+def land_all(recorder: Recorder, physics: Physics, index: int, side: int, way: int) -> None:
+    recorder.reset()
+    cost = missions.landing(index, side, way * AIM * LIMIT[index])
+    if index == X:
+        speed = side * missions.CRUISING_SPEED
+        for n in range(CRUISING_STEPS):
+            recorder.step_all(holding(recorder.all_seen(), speed * TAU * n, speed))
+        follow_plans(recorder, physics, cost, missions.upright, 45)
+    else:
+        for _ in range(LEANING_STEPS):
+            recorder.step_all(leaning(recorder.all_seen(), side * 0.15))
+        follow_plans(recorder, physics, cost, missions.lingering(side), 32)
+
+
+def land_each_lane(recorder: Recorder, physics: Physics) -> None:
+    edges = list(EDGES)
+    for _ in range(ATTEMPTS if physics.predicts_well else 1):
+        for edge in edges:
+            land_all(recorder, physics, *edge)
+        gaps = recorder.lane_reach().gaps
+        edges = [edge for edge in EDGES if gaps[edge].max() > NEAR_ENOUGH]
+        if not edges:
+            break
+
+
+def fall_on_step_500(recorder: Recorder, physics: Physics) -> None:
+    recorder.reset()
+    hold_all(recorder, TIME_LIMIT - FALLING_STEPS)
+    cost = missions.falling(0, 1, FALLING_STEPS)
+    follow_plans(recorder, physics, cost, missions.lingering(1), FALLING_STEPS)
