@@ -7,8 +7,9 @@ import numpy as np
 from rlref.conformance.gym import missions
 from rlref.conformance.gym.physics import Physics
 from rlref.conformance.gym.planner import Cost, plan_each
-from rlref.conformance.gym.reach import EDGES, LIMIT, X
+from rlref.conformance.gym.reach import EDGES, LIMIT, THETA, X
 from rlref.conformance.gym.recorder import Recorder
+from rlref.core.arguments import Array
 from rlref.core.cartpole import TAU, TIME_LIMIT
 
 # As shares of a limit: where a plan aims, and how far off a lane may stay without another attempt.
@@ -16,7 +17,7 @@ AIM, NEAR_ENOUGH = 4e-6, 0.02
 ATTEMPTS = 4
 # The planner's work is shared out between the lanes.
 BEAM_IN_ALL, NARROWEST_BEAM, WIDEST_BEAM = 8192, 24, 400
-CRUISING_STEPS, LEANING_STEPS, FALLING_STEPS = 125, 25, 16
+CRUISING_STEPS, LEANING_STEPS, FALLING_STEPS = 125, 25, 12
 
 
 def leaning(seen: Any, angle: Any) -> Any:
@@ -36,6 +37,11 @@ def hold_all(recorder: Recorder, steps: int) -> None:
             recorder.step_all([missions.hold_at(lane, 0.0) for lane in recorder.lanes])
 
 
+def lean_all(recorder: Recorder, side: int) -> None:
+    for _ in range(LEANING_STEPS):
+        recorder.step_all(leaning(recorder.all_seen(), side * missions.STEEPEST_LEAN))
+
+
 def follow_plans(recorder: Recorder, physics: Physics, cost: Cost, guide: Cost, depth: int) -> None:
     width = min(max(BEAM_IN_ALL // recorder.num_envs, NARROWEST_BEAM), WIDEST_BEAM)
     ways, lengths = plan_each(physics, recorder.all_seen(), cost, guide, depth, width)
@@ -52,8 +58,7 @@ def land_all(recorder: Recorder, physics: Physics, index: int, side: int, way: i
             recorder.step_all(holding(recorder.all_seen(), speed * TAU * n, speed))
         follow_plans(recorder, physics, cost, missions.upright, 45)
     else:
-        for _ in range(LEANING_STEPS):
-            recorder.step_all(leaning(recorder.all_seen(), side * 0.15))
+        lean_all(recorder, side)
         follow_plans(recorder, physics, cost, missions.lingering(side), 32)
 
 
@@ -68,8 +73,16 @@ def land_each_lane(recorder: Recorder, physics: Physics) -> None:
             break
 
 
+def due_at_the_limit(states: Array, n: int) -> Array:
+    """How far from just past its limit the pole would be at the end, if it kept its speed."""
+    angle_at_the_end = states[THETA] + TAU * (FALLING_STEPS - n) * states[THETA + 1]
+    miss: Array = np.abs(angle_at_the_end - 1.025 * LIMIT[THETA])
+    return miss
+
+
 def fall_on_step_500(recorder: Recorder, physics: Physics) -> None:
     recorder.reset()
-    hold_all(recorder, TIME_LIMIT - FALLING_STEPS)
+    hold_all(recorder, TIME_LIMIT - LEANING_STEPS - FALLING_STEPS)
+    lean_all(recorder, 1)
     cost = missions.falling(0, 1, FALLING_STEPS)
-    follow_plans(recorder, physics, cost, missions.lingering(1), FALLING_STEPS)
+    follow_plans(recorder, physics, cost, due_at_the_limit, FALLING_STEPS)

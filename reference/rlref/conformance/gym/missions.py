@@ -22,7 +22,7 @@ OVERTIME = TIME_LIMIT + 20
 CRUISING_SPEED = 0.8
 STEEPEST_LEAN = 0.15
 # How many steps a sprint across the track takes, and how many may go on getting to its start.
-SPRINT_STEPS, RUN_UP_STEPS = 110, 180
+SPRINT_STEPS, RUN_UP_STEPS = 150, 180
 
 
 def pushes_right(state: Any, angle: Any) -> Any:
