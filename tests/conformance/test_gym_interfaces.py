@@ -55,6 +55,8 @@ def test_any_mapping_or_list_of_infos_is_read(make):
 def test_a_missing_final_observation_is_one_finding():
     result = rlref.check(gym=WithInfo(sync(), lambda info: {}))
     assert summary(result) == [("fail", "ENV-2", "last-observation-hidden")]
+    assert [check.clause for check in result.checks if check.failed] == ["ENV-2"]
+    assert [each.clause for each in result.not_judged] == ["CART-3"]
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,11 @@ def test_gymnasiums_jax_vector_cartpole_has_wrong_physics_and_wrong_resets():
     assert abs(env.step(np.array([0, 0]))[0][0, 1]) <= 0.05  # reset again, and not pushed
 
 
+def test_envpools_own_registry_is_not_mistaken_for_gymnasiums():
+    with pytest.raises(rlref.UsageError, match="envpool registers no CartPole-v1"):
+        rlref.check(gym="envpool:CartPole-v1")
+
+
 def test_envpool_reports_a_fall_on_step_500_only_as_truncation():
     result = verdict("envpool", "8 lanes", gym=envpool.make_gymnasium("CartPole-v1", num_envs=8))
     assert summary(result) == [("fail", "CART-5", "last-fall-only-truncated"), ("warn", "ENV-4")]

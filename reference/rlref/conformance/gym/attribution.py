@@ -55,7 +55,7 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     timing = last_step | (flagged_wrongly & (rows["truncated"] != 0) & (rows["terminated"] != 0))
     yield "CART-3", stepped & ~timing, TERMINATED
     yield "CART-5", stepped & timing, TERMINATED
-    yield "CART-4", stepped, REWARD
+    yield "CART-4", stepped | hidden, REWARD
 
     # Likewise a wrong time limit would show in episodes that no reset() cut in before.
     after_cutting_in &= stepped

@@ -23,7 +23,7 @@ ROW = np.dtype(
 )
 PACKED_ROW = struct.Struct(f"{ROW.itemsize // 8}d")
 LENGTH = struct.Struct("q")
-FIRST_FILE_SIZE = 2**22
+GROWTH = 2**21  # bytes
 
 
 def could_be_a_start(observations: Any) -> Any:
@@ -49,10 +49,10 @@ def last_step(rows: Any) -> int:
 
 def mapped(path: Path, least_size: int) -> mmap.mmap:
     """A file as memory: what is written there is kept even if the process is killed."""
-    path.touch()
-    with path.open("r+b") as file:
-        if path.stat().st_size < least_size:
-            file.truncate(least_size)
+    with path.open("a+b") as file:
+        # Written out, so that a full disk is an error here and not a signal later.
+        file.write(bytes(max(least_size - path.stat().st_size, 0)))
+        file.flush()
         return mmap.mmap(file.fileno(), 0)
 
 
@@ -60,7 +60,7 @@ class RowFile:
     """The number of bytes in use, then the rows."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.memory = path, mapped(path, FIRST_FILE_SIZE)
+        self.path, self.memory = path, mapped(path, LENGTH.size)
         (self.used,) = LENGTH.unpack_from(self.memory)
 
     def __len__(self) -> int:
@@ -71,7 +71,7 @@ class RowFile:
         end = start + len(rows)
         if end > len(self.memory):
             self.memory.close()
-            self.memory = mapped(self.path, 2 * end)
+            self.memory = mapped(self.path, end + GROWTH)
         self.memory[start:end] = rows
         self.used += len(rows)
         LENGTH.pack_into(self.memory, 0, self.used)

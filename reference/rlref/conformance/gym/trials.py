@@ -62,6 +62,8 @@ def start_trial(rows: Any, kind: str, effort: int) -> SampledTrial | None:
         return None
     n_lanes = int(rows["lane"].max()) + 1
     last_states = rows["before"][indices]
+    if kind == "ended":  # where the start was shown in place of the last state (ENV-2), any will do
+        last_states[(last_states == rows["after"][indices]).all(axis=1)] = 1
 
     def measure(sample: Array) -> list[Measure]:
         carried = [
