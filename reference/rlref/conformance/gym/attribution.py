@@ -40,7 +40,7 @@ def attribute(log: Log) -> Iterator[tuple[str, Any, list[int]]]:
     stepped &= ~restarted
 
     # A fault of physics would show when no other lane is resetting, too.
-    resets = rows["tick"][rows["kind"] == AUTORESET]
+    resets = rows["tick"][(rows["kind"] == AUTORESET) | restarted]
     beside_a_reset = stepped & (np.isin(rows["tick"], resets) | np.isin(rows["tick"] - 1, resets))
     disturbed = moved_wrongly & beside_a_reset
     if disturbed.sum() < max(20, 3 * (stepped & moved_wrongly & ~beside_a_reset).sum()):
