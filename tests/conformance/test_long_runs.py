@@ -11,14 +11,15 @@ from rlref.conformance.own.runs import LONGEST_PUSHED_LEFT, SHORTEST
 from rlref.core.cartpole import advance, has_failed
 from tests.fakes import partial_port
 
-
 CLIPPED = "cartpole", "x_dot + TAU * x_acc,", "min(max(x_dot + TAU * x_acc, -{0}), {0}),"
+WHOLE_RUNS = "simulated_annealing", "cross_entropy_method", "reinforce_cartpole"
 NO_CART_LIMIT = "cartpole", "X_LIMIT = 2.4", "X_LIMIT = 99"
 LIMIT_400 = "cartpole", "TIME_LIMIT = 500", "TIME_LIMIT = 400"
 BOOTSTRAPS = (
     "reinforce_on_cartpole",
     "    discount = 1.0",
-    "    returns = [g + (len(seen) == 500) * gamma ** (500 - t) * w for t, g in enumerate(returns)]\n"
+    "    if len(seen) == 500:\n"
+    "        returns = [g + gamma ** (500 - t) * w for t, g in enumerate(returns)]\n"
     "    discount = 1.0",
 )
 SLOWS_DOWN = (
@@ -44,7 +45,7 @@ STOPS_REFITTING = (
     [
         ("evaluate_policy", NO_CART_LIMIT),
         ("evaluate_policy", ("cartpole", "X_LIMIT = 2.4", "X_LIMIT = 2.5")),
-        ("evaluate_policy", (*CLIPPED[:2], CLIPPED[2].format(3))),
+        ("evaluate_policy", (*CLIPPED[:2], CLIPPED[2].format(2.5))),
         ("simulated_annealing", NO_CART_LIMIT),
         ("simulated_annealing", GIVES_UP),
         ("metropolis_annealing", LIMIT_400),
@@ -61,6 +62,13 @@ def test_a_fault_inside_a_whole_run_is_caught(operation, edit, precision):
     port = partial_port(operation, edit)
     port.RLREF_PRECISION = precision
     assert rlref.check(python=port).exit_status == 1
+
+
+@pytest.mark.parametrize("limit", ["THETA_LIMIT = 0.20944", "X_LIMIT = 2.3999"])
+@pytest.mark.parametrize("operation", ["evaluate_policy", *WHOLE_RUNS])
+def test_a_limit_that_is_a_little_off_inside_a_whole_run_is_caught(operation, limit):
+    edit = "cartpole", "TIME_LIMIT = 500", f"TIME_LIMIT = 500\n{limit}"
+    assert rlref.check(python=partial_port(operation, edit)).exit_status == 1
 
 
 def test_a_learners_long_episodes_reach_the_carts_top_speed():

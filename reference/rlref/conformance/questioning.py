@@ -61,7 +61,9 @@ class Interview:
             trials, is_exact = self.untaped_trials()
         self.evidence.trials += [trial for trial in trials if self.wants(trial.clause)]
         if self.has_own_generator:
-            self.sample(stands_in=not is_exact, for_its_clauses=wants_its_clauses)
+            # Most stand-ins read the draws off the answers, which must be right for that.
+            stands_in = not is_exact and not any(trial.failed for trial in trials)
+            self.sample(stands_in, for_its_clauses=wants_its_clauses)
         if operation.name in self.port.broken:
             clauses = sorted(clause for clause, _ in pairs_of(operation, self.has_own_generator))
             self.leave_unjudged(clauses, BROKE, undecided=True)

@@ -69,7 +69,7 @@ class Unjudged(Struct, frozen=True):
     clause: str
     operation: str
     reason: str
-    undecided: bool = True  # false if this way in can never show it, so that it is out of scope
+    undecided: bool = True  # false if out of this way in's reach, or hidden by a reported failure
 
 
 class Breakage(Struct, frozen=True):

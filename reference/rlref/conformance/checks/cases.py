@@ -53,11 +53,16 @@ def own_request(operation: Operation, inputs: Sequence[Any], precision: Precisio
     return {f.name: representable(f, value, precision) for f, value in pairs} | {"draws": None}
 
 
+def draws_used(case: Case) -> int:
+    if "used" in case.expected:
+        return int(as_tuple(case.expected["used"].value)[0])
+    return max(len(case.request.get("draws", ())) - SPARE_DRAWS, 0)
+
+
 def unrolled(case: Case) -> tuple[float, ...]:
     """All the draws that the case uses, and the spare ones. A long run stores a list that loops."""
-    draws = case.request["draws"]
-    used = case.expected["used"].value if "used" in case.expected else 0
-    return tuple(itertools.islice(itertools.cycle(draws), max(len(draws), int(used) + SPARE_DRAWS)))  # type: ignore[arg-type]
+    looping = itertools.cycle(case.request["draws"])
+    return tuple(itertools.islice(looping, draws_used(case) + SPARE_DRAWS))
 
 
 def make_case(operation: Operation, inputs: Sequence[Any], precision: Precision) -> Case | None:

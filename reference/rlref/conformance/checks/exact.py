@@ -11,6 +11,7 @@ import numpy as np
 from rlref.conformance.checks.cases import (
     Case,
     as_tuple,
+    draws_used,
     first_difference,
     make_case,
     same_answer,
@@ -34,6 +35,7 @@ from rlref.conformance.trial import Steps, Trial
 # A probe this short is as readable as shrinking would make it.
 SHORT_ENOUGH = 100
 PATIENCE = 6  # how many times the time limit a long run may take
+LONG, TOO_LONG_TO_DIAGNOSE = 1000, 10_000  # in draws
 Answered = tuple[Case, Answer]
 
 UNSTEADY = Cause(
@@ -92,10 +94,15 @@ class ExactTrial(Trial):
     @cached_property
     def quickest_first(self) -> list[Answered]:
         """The order that clears a suspect soonest: failures before passes, and long runs last."""
-        return sorted(self.wrong + self.right, key=lambda answered: is_long(answered[0]))
+        return sorted(self.wrong + self.right, key=lambda each: draws_used(each[0]) > LONG)
 
     def reproduced_by(self, fault: Fault) -> bool:
         model, precision = faulty_port(fault), self.port.precision
+        # Trying every suspect on a run of that length would take a minute.
+        if all(draws_used(case) > TOO_LONG_TO_DIAGNOSE for case, _ in self.wrong):
+            return False
+        if not any(self.wrong_here(*answered) for answered in self.quickest_first):
+            return False
         try:
             return all(
                 same_answer(case, self.clause, answer, modelled, precision)
@@ -140,10 +147,6 @@ class ExactTrial(Trial):
     def record(self, case: Case, answer: Answer) -> None:
         (self.wrong if self.wrong_here(case, answer) else self.right).append((case, answer))
         self.cases, self.failed = self.cases + 1, len(self.wrong)
-
-
-def is_long(case: Case) -> bool:
-    return len(case.request.get("draws", ())) > 1000
 
 
 def small(value: float | tuple[float, ...], tolerance: float) -> float:

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlref.conformance.checks.cases import Case, make_case
+from rlref.conformance.checks.landings import each_side_of_each_limit
+from rlref.conformance.operations.cartpole import nearly_orthogonal
 from rlref.conformance.operations.cross_entropy import normal_draws
 from rlref.conformance.operations.known_policies import (
     LEAVES_THE_TRACK_LATE,
@@ -27,7 +29,7 @@ from rlref.conformance.operations.precision import FLOAT32, Precision
 from rlref.conformance.operations.scoring import pick_scores, scores_with_plateaus
 from rlref.core.actions import LEFT, RIGHT, Action
 from rlref.core.annealing import begin, consider, perturb
-from rlref.core.cartpole import TIME_LIMIT, State, cartpole_reset, cartpole_step
+from rlref.core.cartpole import TIME_LIMIT, State, cartpole_observe, cartpole_reset, cartpole_step
 from rlref.core.metropolis import metropolis_accepts
 from rlref.core.policy import evaluate_policy, linear_policy
 from rlref.core.randomness import Tape
@@ -36,6 +38,12 @@ from rlref.core.reinforce_on_corridor import corridor_rollout
 MOST_SEEDS, MOST_CANDIDATES = 12, 400
 STEPS = 1024  # draws are multiples of one over this, so that they are short to write
 FORCING = {RIGHT: 1 / STEPS, LEFT: 1 - 1 / STEPS}  # draws that leave the policy no say
+# A limit of 3 on the speed of the pole, or of the cart, changes the lengths of these episodes.
+SPEEDING = (
+    ((-1.125, -0.125, 4.5, -0.3125), 0.65625),
+    ((1.875, -1.0, 3.3125, -0.5), 0.625),
+    ((1.5, -1.0625, 4.75, -0.625), 0.90625),
+)
 Chooser = Callable[[State, int], Action]
 
 
@@ -73,12 +81,16 @@ def both_ways(known: KnownEpisode) -> list[list[float]]:
 def evaluations() -> Iterator[Alternatives]:
     for known in (*SPRINTS, LEAVES_THE_TRACK_LATE, OUTLASTS):
         yield from ([Run((known.theta, 1), start)] for start in both_ways(known))
-    # A limit on the speed of the pole, or of the cart, changes the lengths of these.
-    for theta, u in (
-        ((-1.125, -0.125, 4.5, -0.3125), 0.65625),
-        ((1.5, -1.0625, 4.75, -0.625), 0.90625),
-    ):
+    for theta, u in SPEEDING:
         yield from ([Run((theta, 1), [draw] * 4)] for draw in (u, 1 - u))
+    for landings in each_side_of_each_limit():
+        yield (Run((each.theta, 1), [each.start] * 4) for each in landings)
+        yield (Run((each.theta, 1), [1 - each.start] * 4) for each in landings)
+    yield from ([Run(((0, 0, scale, 0), 1), [0.25] * 4)] for scale in (1e-12, 1e12))
+    for u, gap in itertools.product((0.125, 0.375, 0.625, 0.875), (1e-11, -1e-11)):
+        # The second action turns on the observation having been rounded to float32.
+        seen = cartpole_observe(cartpole_step(cartpole_reset([u] * 4), int(u > 0.5))[0])
+        yield [Run((nearly_orthogonal((0.5, 0.125, 2, 0), seen, gap), 1), [u] * 4)]
     yield (Run(((0, 0, 0, -1), 300), [u for _ in range(7) for u in s.start()]) for s in sources())
 
 
@@ -116,23 +128,40 @@ def slow_climb(inputs: Sequence[Any], improving: set[int], source: Source) -> Ru
     return Run(inputs, draws if last.accepted else ())
 
 
-def climb_past(first: KnownEpisode, second: KnownEpisode, heat: Sequence[float]) -> Run:
-    """Two candidates with long episodes, which a wrong limit would rank wrongly."""
+class Entrant(NamedTuple):
+    theta: Sequence[float]
+    start: float
+
+
+def contests() -> Iterator[list[tuple[Entrant, Entrant]]]:
+    """Pairs of candidates that a wrong limit of time or place would rank wrongly."""
+    for pair in (LEAVES_THE_TRACK_LATE, OUTLASTS), (OUTLASTS, OUTLASTS_BY_FAR):
+        first, second = (Entrant([w / 4 for w in known.theta], known.start) for known in pair)
+        yield [(first, second)]
+    for landings in each_side_of_each_limit():
+        yield [
+            (Entrant([w / 2 for w in each.theta], each.start), Entrant(each.theta, each.rival))
+            for each in landings
+        ]
+
+
+def climb_past(first: Entrant, second: Entrant, heat: Sequence[float]) -> Run:
     acceptance = [0.5] if heat else []
-    to_first = [0.5 + weight / 16 for weight in first.theta]
-    onward = [0.5 + (b - a) / 16 for a, b in zip(first.theta, second.theta, strict=True)]
-    start = [first.start] * 4
-    draws = start + to_first + start + acceptance + onward + start + acceptance
-    return Run((2, 1, 8, 1, *heat), draws)
+    to_first = [0.5 + weight / 8 for weight in first.theta]
+    onward = [0.5 + (b - a) / 8 for a, b in zip(first.theta, second.theta, strict=True)]
+    draws = [0.25] * 4 + to_first + [first.start] * 4 + acceptance
+    return Run((2, 1, 8, 1, *heat), draws + onward + [second.start] * 4 + acceptance)
 
 
-RIVALS = (LEAVES_THE_TRACK_LATE, OUTLASTS), (OUTLASTS, OUTLASTS_BY_FAR)
+def generation_of(first: Entrant, second: Entrant) -> Run:
+    normals = normal_draws([*first.theta, *second.theta], 1)
+    return Run((1, 2, 1, 1, 0, 25), normals + [first.start] * 4 + [second.start] * 4)
 
 
 def cartpole_climbs(*heat: float) -> Iterator[Alternatives]:
     yield (slow_climb((80, 10, 1, 0.9, *heat), {1, 2, 9, 45, 79, 80}, s) for s in sources())
     yield (slow_climb((300, 1, 1, 0.9, *heat), {1, 3, 300}, s) for s in sources())
-    yield from ([climb_past(*rivals, heat)] for rivals in RIVALS)
+    yield from ([climb_past(*pair, heat) for pair in pairs] for pairs in contests())
 
 
 def scripted_generations() -> Iterator[Alternatives]:
@@ -173,9 +202,7 @@ def cartpole_generations() -> Iterator[Alternatives]:
     )
     yield (Run((2, 200, 40, 1, 0.5, 25), toppling_generation(200, s)) for s in sources())
     yield [Run((50, 200, 40, 1, 0.5, 60), toppling_generation(200, Source(0)))]
-    for first, second in RIVALS:
-        normals = normal_draws([*first.theta, *second.theta], 0.25)
-        yield [Run((1, 2, 1, 1, 0, 25), normals + [first.start] * 8)]
+    yield from ([generation_of(*pair) for pair in pairs] for pairs in contests())
 
 
 def short_corridor_episodes(source: Source) -> list[float]:
@@ -206,7 +233,7 @@ def always(action: Action) -> Chooser:
 
 
 def obeying(theta: Sequence[float], n_steps: int) -> Chooser:
-    return lambda state, t: linear_policy(theta, state) if t < n_steps else RIGHT
+    return lambda state, t: linear_policy(theta, cartpole_observe(state)) if t < n_steps else RIGHT
 
 
 def sprinting(side: int) -> Chooser:
@@ -239,6 +266,9 @@ def cartpole_runs() -> Iterator[Alternatives]:
         yield [Run((3, *rates), taught(OUTLASTS_BY_FAR, [OUTLASTS_BY_FAR.start] * 4))]
     for start in both_ways(SPRINTS[0]):
         yield [Run((3, 16, 2**-8, 0), taught(SPRINTS[0], start))]
+    for landings in each_side_of_each_limit():
+        episodes = (forced([each.start] * 4, obeying(each.theta, TIME_LIMIT)) for each in landings)
+        yield (Run((1, 2**-17, 0, 0.99), draws) for draws in episodes)
     balancing = OUTLASTS_BY_FAR.theta
     for start, choose in (
         ([0.25] * 4, obeying(balancing, 40)),

@@ -1,7 +1,6 @@
 """All the trials of a flight."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from rlref.conformance.gym.replay import replayed_starts
 from rlref.conformance.gym.rows import STEP
 from rlref.conformance.operations.cartpole import COMPONENTS
 from rlref.conformance.result import Example
-from rlref.conformance.trial import Trial
+from rlref.conformance.trial import PlainTrial, Trial
 from rlref.core.arguments import Array
 from rlref.core.cartpole import START_RANGE
 
@@ -29,23 +28,6 @@ SAMPLE_NAMES = {
     "ended": "starts after an episode ended",
     "interrupted": "starts from reset() in mid-episode",
 }
-
-
-@dataclass(eq=False)
-class PlainTrial(Trial):
-    """A single observation, whose example says all that there is to say."""
-
-    shown: Example | None
-
-    def example(self) -> Example:
-        assert self.shown is not None, "only a trial that failed has an example"
-        return self.shown
-
-    def suspects(self) -> frozenset[str]:
-        return frozenset()
-
-    def reproduced_by(self, fault: Fault) -> bool:
-        return False
 
 
 def sampled_starts(rows: Any, kind: str, effort: int) -> Any:

@@ -28,10 +28,9 @@ DRIFTING_DRAWS = (0.125,) * 4 + (0.875,) * 4
 OUTLASTS_BY_FAR = KnownEpisode(DRIFTING, 0.125, 500, 500)
 OUTLASTS = KnownEpisode((-0.5, 1.5, 6.0, 2.0), 0.125, 500, 500)
 LEAVES_THE_TRACK_LATE = KnownEpisode((-0.75, 1.5, 6.0, 2.0), 0.125, 420, 475)
-SPRINTS = (
-    KnownEpisode((2.6875, -1.6875, 1.1875, 0.5), 0.9375, 114, 114),  # off the track
-    KnownEpisode((1.9375, -1.375, 1.9375, 0.4375), 0.96875, 114, 114),  # likewise
-    KnownEpisode((1.875, -1.0, 3.3125, -0.5), 0.625, 104, 104),  # into a fall at high speed
+SPRINTS = (  # off the track, at over 3 m/s
+    KnownEpisode((1.625, -1.0, 0.375, 0.6875), 0.9375, 114, 114),
+    KnownEpisode((2.25, -1.5, 1.5, 0.5), 0.0625, 114, 114),
 )
 KNOWN_EPISODES = (OUTLASTS_BY_FAR, OUTLASTS, LEAVES_THE_TRACK_LATE, *SPRINTS)
 SLACK = 1e-4  # how far each weight may be from the table's

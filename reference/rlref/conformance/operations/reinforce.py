@@ -84,6 +84,7 @@ class CorridorRollout(Operation):
         yield (900, 0), 1, tape(0)  # the one draw that equals π(right) in every port
         yield (0, 900), 1, tape(1 - precision.eps)
         yield (0, -0.4), 1, tape(0.1)
+        yield from (((1000, 1001), 1, tape(u)) for u in (0.7, 0.76))
         yield from [((11.5, 0), 1, tape(2e-5)), ((0, 11.5), 1, tape(1 - 2e-5))]
         yield from (((0, 0), cap, tape(0.1, 0.9, 0.1)) for cap in (2, 3, 1000))
         yield (0, 12), 1000, tape()

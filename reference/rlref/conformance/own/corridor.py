@@ -5,8 +5,6 @@ import math
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
-
 from rlref.conformance.operations.operation import Record
 from rlref.conformance.operations.precision import Precision
 from rlref.conformance.own.claims import Breach, near, whole
@@ -16,11 +14,12 @@ from rlref.core.corridor import START, corridor_step
 from rlref.core.reinforce_on_corridor import initial_preferences, reinforce_update
 from rlref.core.softmax import softmax_prob_right
 
+Episode = tuple[Action, ...]
 SHORTEST = 3
 LONGEST_LISTED = 8  # an episode this long may have gone up to 2⁸ ways
 
 
-def steps_to_the_goal(actions: tuple[Action, ...]) -> float:
+def steps_to_the_goal(actions: Episode) -> float:
     s = START
     for n, action in enumerate(actions, 1):
         s, _, done = corridor_step(s, action)
@@ -44,10 +43,20 @@ def rollout_claims(given: Record, answer: Record, precision: Precision) -> Itera
 
 
 @cache
-def episodes_of(length: int, is_capped: bool) -> list[tuple[Action, ...]]:
+def episodes_of(length: int, is_capped: bool) -> list[Episode]:
     endings = (length, math.inf) if is_capped else (length,)
     ways = itertools.product(ACTIONS, repeat=length)
     return [actions for actions in ways if steps_to_the_goal(actions) in endings]
+
+
+def possible_episodes(given: Record, p: float, p_after: float, length: int) -> list[Episode]:
+    """Every way that an episode of this length can have gone, unless there are too many to try."""
+    if length <= LONGEST_LISTED and given.alpha_theta * length**2 < 2 and 1e-6 < p < 1 - 1e-3:
+        return episodes_of(length, length == given.max_steps)
+    # From so low a π(right), one step right would lower it by more than all the others raise it.
+    if not given.alpha_w and given.alpha_theta <= 0.25 and p * length**2 < 1.2 and p_after > p > 0:
+        return [(LEFT,) * length] if length == given.max_steps else []
+    return []
 
 
 def run_claims(given: Record, answer: Record, precision: Precision) -> Iterator[Breach]:
@@ -65,20 +74,21 @@ def run_claims(given: Record, answer: Record, precision: Precision) -> Iterator[
         rewards = [-1.0] * length
         # w does not depend on the actions, so it can be followed through episodes of any length.
         _, w_after = reinforce_update((0, 0), w, [LEFT] * length, rewards, 0, given.alpha_w)
-        for _ in range(length if given.alpha_w else 0):
-            w_error = abs(1 - given.alpha_w) * w_error + 4 * eps * given.max_steps
-        # How far this episode could move the preferences apart, which magnifies rounding too.
-        swing = 2 * given.alpha_theta * length * (length + abs(w) + abs(w_after))
-        if length <= LONGEST_LISTED and swing < 8 and 1e-6 < p < 1 - 1e-3:
+        w_error += 4 * eps * length * (length + abs(w)) if given.alpha_w else 0.0
+
+        if episodes := possible_episodes(given, p, p_after, length):
             theta = initial_preferences(p)
-            lead_error = 32 * eps * (length + 1 / (p * (1 - p)) + abs(theta[0]) * length)
-            lead_error += 2 * given.alpha_theta * length * w_error
-            tolerance = 64 * eps + lead_error * math.exp(swing / 4) * p_after * (1 - p_after)
             outcomes = [
                 softmax_prob_right(reinforce_update(theta, w, actions, rewards, *rates)[0])
-                for actions in episodes_of(length, length == given.max_steps)
+                for actions in episodes
             ]
-            nearest = min(outcomes, key=lambda outcome: abs(outcome - p_after), default=np.nan)
+            nearest = min(outcomes, key=lambda outcome: abs(outcome - p_after))
+            # A step magnifies an error in θ by at most its advantage, times α_θ, over 2.
+            swing = given.alpha_theta * length * (length + abs(w))
+            growth = math.exp(min(swing / 2, 30)) if length <= LONGEST_LISTED else 2
+            lead_error = 32 * eps * (length * (1 + abs(theta[0])) + 1 / (p * (1 - p)))
+            lead_error += 2 * given.alpha_theta * length * w_error
+            tolerance = 64 * eps + growth * lead_error * nearest * (1 - nearest)
             if not abs(nearest - p_after) <= tolerance:
                 how = f"the nearest that {length} steps can give from {spell(p)}"
                 expected = f"{spell(nearest)}, {how}"

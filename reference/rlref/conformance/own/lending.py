@@ -7,7 +7,7 @@ follow the loan, and then it passes if it gives the reference's answers under an
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ import numpy as np
 from rlref.conformance.checks.cases import Case, make_case, unrolled, wrong_fields
 from rlref.conformance.checks.exact import (
     PATIENCE,
+    Answered,
     ExactTrial,
     as_example,
     recorded,
@@ -72,8 +73,11 @@ PLAIN = {
 @dataclass(frozen=True)
 class LentCase:
     case: Case
-    draws: Sequence[float]
     uses: list[Use]
+
+    @property
+    def draws(self) -> Sequence[float]:
+        return tuple(self.case.request["draws"])
 
     @property
     def is_order_free(self) -> bool:
@@ -84,8 +88,7 @@ class LentCase:
 
 
 def uses_in(operation: Operation, case: Case, answer: Values) -> list[Use]:
-    given = Record(**case.request | {"draws": unrolled(case)})
-    return list(USES[operation.name](given, Record(**answer)))
+    return list(USES[operation.name](Record(**case.request), Record(**answer)))
 
 
 def order_free(uses: list[Use], draws: Sequence[float]) -> list[float]:
@@ -105,7 +108,8 @@ def order_free(uses: list[Use], draws: Sequence[float]) -> list[float]:
 def as_lent(operation: Operation, case: Case) -> LentCase:
     truth = {name: expectation.value for name, expectation in case.expected.items()}
     judged = {name: each for name, each in case.expected.items() if name != "used"}
-    return LentCase(Case(case.request, judged), unrolled(case), uses_in(operation, case, truth))
+    written_out = Case(case.request | {"draws": unrolled(case)}, judged)
+    return LentCase(written_out, uses_in(operation, written_out, truth))
 
 
 def lendable(operation: Operation, case: Case | None, precision: Precision) -> LentCase | None:
@@ -247,6 +251,11 @@ class LentTrial(ExactTrial):
         example.inputs["lent"] = "these draws stood in for the port's own generator"
         return example
 
+    @cached_property
+    def quickest_first(self) -> list[Answered]:
+        """Once an episode's length differs, a suspect's one tape and the port's loan part ways."""
+        return [each for each in super().quickest_first if "totals" not in wrong_fields(*each)]
+
     def hint(self) -> Cause | None:
         return self.small_errors()
 
@@ -265,12 +274,15 @@ def lent_trials(
 
     free, ordered = long_cases(operation, port.precision)
     cases = lent_cases(operation, port.precision, seed, effort) + free
-    if ordered and lender.is_right(ordered[0], reading):  # a short one, which shows the order
-        cases += ordered
+    if ordered:  # the first is a short one, which shows the order of a start's draws
+        orders = (reading._replace(components=each) for each in itertools.permutations(range(4)))
+        if shown := next((each for each in orders if lender.is_right(ordered[0], each)), None):
+            reading, cases = shown, cases + ordered
     answered = lender.answers(cases, reading)
     # The plain cases may not have told this reading from the port's true one.
     shortest = sorted(failures(answered), key=lambda lent: len(lent.uses))[:3]
-    for other in distinct(iter(possible), [*plain[:2], *shortest]) if shortest else ():
+    others = (each._replace(components=reading.components) for each in possible)
+    for other in distinct(others, [*plain[:2], *shortest]) if shortest else ():
         if all(lender.is_right(lent, other) for lent in shortest) and lender.follows(other):
             answered = min(answered, lender.answers(cases, other), key=lambda a: len(failures(a)))
             if not failures(answered):

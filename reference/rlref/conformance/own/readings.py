@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from rlref.conformance.checks.cases import SPARE_DRAWS
 from rlref.conformance.own.roles import Role, Use
 from rlref.conformance.watching.watch import Loan
 from rlref.core.cross_entropy import standard_normal
@@ -14,7 +15,6 @@ from rlref.core.randomness import Tape
 
 Draw = tuple[Use, float]
 NORMAL = (Role.RADIUS, Role.ANGLE)
-SPARE = (0.5,)  # so that no list is empty, and draws beyond the expected ones are counted
 
 # Keys for a stable sort of the draws.
 ORDERS: dict[str, Callable[[Use], Any]] = {
@@ -40,6 +40,7 @@ class Reading(NamedTuple):
     starts: str
     normals: str  # from the "library", or made from two draws with the "cosine" or the "sine"
     mirrored: Role | None  # the role in which the port takes u as the clauses take 1 − u
+    components: tuple[int, ...] = (0, 1, 2, 3)  # of a start, in the order drawn
 
     def loan(self, uses: Sequence[Use], draws: Sequence[float]) -> Loan:
         """What to lend a port that reads this way, so that it runs as the reference did."""
@@ -55,6 +56,8 @@ class Reading(NamedTuple):
         starts: list[float] = []
         for role, run in itertools.groupby(taken, key=kind_of):
             values = [value for _, value in run]
+            if role is Role.START:
+                values = [values[i + k] for i in range(0, len(values), 4) for k in self.components]
             if role is Role.RADIUS and self.normals == "library":
                 pairs = Tape(values)
                 normals += [standard_normal(pairs) for _ in values[::2]]
@@ -65,7 +68,9 @@ class Reading(NamedTuple):
                 uniforms += [value for i in range(4) for value in values[i::4]]
             else:
                 uniforms += values
-        return Loan(*((*each, *SPARE) for each in (uniforms, normals, starts)))
+        # With these no list is empty, so that draws beyond the expected ones are counted.
+        spare = (*draws[len(uses) :], 0.5, 0.5)[:SPARE_DRAWS]
+        return Loan(*((*each, *spare) for each in (uniforms, normals, starts)))
 
     def value(self, use: Use, draw: float) -> float:
         if use.role is Role.ANGLE and self.normals == "sine":
@@ -79,7 +84,7 @@ def kind_of(draw: Draw) -> Role:
 
 def counts(loan: Loan) -> tuple[int, ...]:
     """How many uniform draws, normal values and draws for starts a port should take."""
-    return tuple(len(each) - len(SPARE) for each in loan[:3])
+    return tuple(len(each) - SPARE_DRAWS for each in loan[:3])
 
 
 def readings(roles: set[Role], takes_normals: bool, takes_starts: bool) -> Iterator[Reading]:

@@ -202,9 +202,10 @@ STAND_INS = (
     learning_episodes(0.125),
     learning_episodes(0.875),
     learned((2, 2**-14, 2**-6, 2**-6, 100), 400),
-    scored((0, -0.25, 2, 2), 1, 200),  # it leaves the track
+    scored((-1, 1.5, 6, 2), 3, 120),  # it leaves the track
     scored((0, 0, 0, 0), 5, 400),  # it shows how the scores are combined
     scored((0, 0, 1, 0), 4, 250),
+    scored((1, 1, 1, 1), 1, 150),  # it only just holds the pole, so the physics shows
     searched("simulated_annealing", (1, 1, 2, 0.5), 1500),  # ties are common
     searched("simulated_annealing", (4, 1, 2, 0), 300),
     searched("metropolis_annealing", (1, 1, 2, 0.5, 16, 0.5), 1500),
@@ -214,6 +215,7 @@ STAND_INS = (
     searched("cross_entropy_method", (1, 4, 1, 0.25, 0, 25), 300),
     searched("cross_entropy_method", (3, 1, 1, 0, 4, 1.5), 500),  # only the extra noise moves it
     taught((1, 1, 0, 0.5), 600),
+    taught((6, 1, 1, 0), 200),  # the baseline leaves nothing to learn after the first episode
     taught((1, 2**-4, 0.5, 1), 600),
     taught((3, 2**-6, 2**-4, 0.9375), 300),
 )
