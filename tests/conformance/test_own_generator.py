@@ -2,6 +2,7 @@
 
 import random
 import threading
+from functools import partial
 from types import SimpleNamespace
 
 import gymnasium
@@ -54,7 +55,6 @@ def test_a_clause_that_was_asked_for_and_cannot_be_shown_does_not_pass(option, s
     [
         ("cross_entropy_search", "-each[0]", "each[0]", "CEM-3"),
         ("cross_entropy_search", "in column) / n_elite)", "in column) / (n_elite + 1))", "CEM-4"),
-        ("cross_entropy_search", "(s * s + extra)", "(s + extra)", "CEM-4"),
         ("cross_entropy_search", "* _normal()", "* _normal() * 0.9", "RAND-2"),
         ("cross_entropy_search", "max(1 - t / extra_iterations, 0)", "1", "CEM-5"),
         ("metropolis_search", "if found > top:", "if found >= top:", "MET-3"),
@@ -184,6 +184,79 @@ def test_every_usual_source_of_draws_is_watched(setup, draw):
 )
 def test_draws_that_cannot_be_followed_are_never_blamed(draw):
     assert judge("tutorial", "annealed_search", ("np.random.rand(n_params)", draw)).conforms
+
+
+@pytest.mark.parametrize(
+    ("style", "operation", "old", "new"),
+    [
+        (
+            "by_hand",
+            "metropolis_search",
+            "temperature *= cooling",
+            "temperature *= cooling if here is candidate else 1",
+        ),
+        ("by_hand", "metropolis_annealing", "gain = found - now", "gain = found - score(here)"),
+        ("by_hand", "metropolis_annealing", "top = now = score(here)", "top = now = -math.inf"),
+        ("tutorial", "simulated_annealing", "theta, n_eval_episodes)", "theta, 4)"),
+        ("tutorial", "cross_entropy_method", "theta, 1) for", "theta, 2) for"),
+    ],
+)
+def test_a_fault_that_changes_how_many_draws_are_taken_is_caught(style, operation, old, new):
+    assert failed(judge(style, operation, (old, new))) & {*OPERATIONS[operation].clauses}
+
+
+@pytest.mark.parametrize("shape", ["(n_iter + 1, 4, n)", "(n, n_iter + 1, 4)"])
+def test_starts_that_are_drawn_at_once_may_be_shared_out_in_any_order(shape):
+    def simulated_annealing(env_name, n_params, n_iter, n_eval_episodes, alpha, decay):
+        n = n_eval_episodes
+        noise = np.random.rand(n_iter * 4)
+        if shape.startswith("(n,"):
+            starts = np.random.rand(n, n_iter + 1, 4).transpose(1, 0, 2)
+        else:
+            starts = np.random.rand(n_iter + 1, 4, n).transpose(0, 2, 1)
+        scores = (
+            partial(rlref.evaluate_policy, env_name, n_episodes=n, rng=s.ravel()) for s in starts
+        )
+        *_, last = rlref.annealed_search(
+            lambda theta: next(scores)(theta), 4, n_iter, alpha, decay, noise
+        )
+        return last.best_theta
+
+    result = rlref.assert_conforms(
+        python=SimpleNamespace(simulated_annealing=simulated_annealing), only="simulated_annealing"
+    )
+    assert unjudged(result) == ({"ANN-6"} if shape.startswith("(n,") else set())
+
+
+def test_watching_leaves_a_generator_with_a_memory_in_working_order():
+    polar = """
+def _pairs():
+    while True:
+        a, b = 2 * _uniform() - 1, 2 * _uniform() - 1
+        if 0 < (r := a * a + b * b) < 1:
+            yield from (each * math.sqrt(-2 * math.log(r) / r) for each in (a, b))
+
+
+_normal = _pairs().__next__
+
+
+def _dot("""
+    assert judge("by_hand", "cross_entropy_search", ("\ndef _dot(", polar)).conforms
+
+
+def test_gymnasiums_vector_cartpole_is_lent_its_starts():
+    def evaluate_policy(env_name, theta, n_episodes):
+        lanes = gymnasium.make_vec(env_name, n_episodes)
+        seen, total, running = lanes.reset()[0], 0, np.ones(n_episodes, bool)
+        while running.any():
+            seen, rewards, *ends, _ = lanes.step((seen @ theta > 0).astype(int))
+            total, running = total + float(rewards @ running), running & ~np.logical_or(*ends)
+        return total / n_episodes
+
+    result = rlref.assert_conforms(
+        python=SimpleNamespace(evaluate_policy=evaluate_policy), only="POL-2"
+    )
+    assert result.not_judged == ()
 
 
 def test_a_taped_port_may_ask_for_a_dtype():

@@ -7,7 +7,7 @@ STYLES = ("tutorial", "by_hand", "generator_methods")
 # A generator that nothing can watch, as every port in another language has.
 PRIVATE = (
     "    return random.random()\n",
-    "    return _private()\n\n\n_private = random.Random(random.getrandbits(32)).random\n",
+    "    return _private()\n\n\n_private = random.Random(0).random\n",
 )
 
 

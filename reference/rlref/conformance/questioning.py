@@ -8,8 +8,10 @@ from rlref.conformance.checks.samplings import SAMPLINGS, sampled_trial
 from rlref.conformance.evidence import Evidence, Search
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.operation import Operation
+from rlref.conformance.own.counting import COUNTED, counted_trials
 from rlref.conformance.own.implied import IMPLICATIONS, implied_trials
-from rlref.conformance.own.lending import PLAIN, first_look, is_taped, lent_trials
+from rlref.conformance.own.lending import is_taped, lent_trials
+from rlref.conformance.own.lent_cases import PLAIN
 from rlref.conformance.own.samples import STAND_INS
 from rlref.conformance.own.scripted import SCRIPTS, scripted_trials
 from rlref.conformance.ports.supervisor import Supervisor
@@ -81,20 +83,23 @@ class Interview:
         return scripted_trials(self.port, self.operation, self.search.seed)
 
     def untaped_trials(self) -> tuple[list[Trial], bool]:
-        """The trials, and whether the port's draws could be followed."""
+        """The trials, and whether the port's draws could be followed through every case."""
         port, operation, name = self.port, self.operation, self.operation.name
         seed, effort = self.search.seed, self.search.effort
         # These come first, so that code which compiles on its first call does so unwatched.
-        implied = implied_trials(port, operation, seed, effort) if name in IMPLICATIONS else []
-        lent: list[Trial] = []
-        if port.can_be_watched and name in PLAIN and (seen := first_look(port, operation)):
-            lent = lent_trials(port, operation, seen, seed, effort)
+        trials = implied_trials(port, operation, seed, effort) if name in IMPLICATIONS else []
+        is_followed = False
+        if port.can_be_watched and name in PLAIN:
+            lent, is_followed = lent_trials(port, operation, seed, effort)
+            trials = lent + trials
+        if port.can_be_watched and name in COUNTED and not is_followed:
+            trials += counted_trials(port, operation)
         stepped = self.stepped_trials()
         is_implied = name in IMPLICATIONS and IMPLICATIONS[name].are_complete
         is_stepped = stepped and name in SHOWN_BY_STEPS
-        if not (lent or is_implied or is_stepped or name in port.broken):
+        if not (is_followed or is_implied or is_stepped or name in port.broken):
             self.leave_unjudged(list(operation.clauses), DRAWS_UNSEEN)
-        return lent + implied + stepped, bool(lent)
+        return trials + stepped, is_followed
 
     def sample(self, stands_in: bool, for_its_clauses: bool) -> None:
         """Where samples stand in for a tape, choosing the operation's clauses chooses them too."""

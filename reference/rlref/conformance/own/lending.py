@@ -5,160 +5,43 @@ follow the loan, and then it passes if it gives the reference's answers under an
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from rlref.conformance.checks.cases import Case, make_case, unrolled, wrong_fields
+from rlref.conformance.checks.cases import Case, wrong_fields
 from rlref.conformance.checks.exact import (
     PATIENCE,
     Answered,
     ExactTrial,
     as_example,
     recorded,
-    usual_cases,
 )
-from rlref.conformance.checks.vectors import PICKED, stored_long_runs, stored_vectors
-from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.checks.vectors import PICKED, stored_vectors
 from rlref.conformance.operations.fields import Values
-from rlref.conformance.operations.grid import GRID, on_grid
 from rlref.conformance.operations.operation import Operation, Record
-from rlref.conformance.operations.picker import tape
-from rlref.conformance.operations.precision import Precision
-from rlref.conformance.own.readings import Reading, counts, readings
-from rlref.conformance.own.roles import USES, Role, Use
+from rlref.conformance.own.lent_cases import (
+    PLAIN,
+    LentCase,
+    lent_cases,
+    long_cases,
+    plain_cases,
+    uses_in,
+    with_one_start,
+)
+from rlref.conformance.own.readings import GYMNASIUM_STARTS, UP_FRONT, Reading, counts, readings
+from rlref.conformance.own.roles import Role
 from rlref.conformance.ports.port import Answer, Refusal
 from rlref.conformance.ports.supervisor import Supervisor
 from rlref.conformance.result import Cause, Example
 from rlref.conformance.trial import Trial
 from rlref.conformance.watching.watch import Loan
 
-MOST_ROUNDS, MOST_SEEDS = 10, 200
-N_PLAIN_CASES, MATCHES_NEEDED, EARLY_TRIES = 10, 2, 5
-RISING, FALLING = (1, 2, 3, 4, 5, 6, 7, 8), (8, 7, 6, 5, 4, 3, 2, 1)
-
-
-class Plain(NamedTuple):
-    """Runs that show the order of a port's draws, at parameters that hide most faults."""
-
-    fields: tuple[str, ...]  # any one of these, near the reference's, shows that a loan is followed
-    inputs: Sequence[tuple[Any, ...]]
-
-
-PLAIN = {
-    "corridor_rollout": Plain(("actions",), [((0.25, 0), 40), ((0, 0.5), 12)]),
-    "reinforce_corridor": Plain(("totals",), [(8, 0, 0, 0.5, 1000), (12, 1e-6, 0, 0.4, 9)]),
-    "evaluate_policy": Plain(("score",), [((0, 0, 1, 0), 2), ((1, 0, 0, 0), 10)]),
-    "annealed_search": Plain(("candidates",), [(3, 4, 1, 1, FALLING), (3, 4, 1, 1, RISING)]),
-    "metropolis_search": Plain(
-        ("candidates",), [(3, 5, 1, 1, 1, 1, FALLING), (3, 5, 1, 1, 1, 1, (1, 2, 1, 3, 2, 4))]
-    ),
-    "cross_entropy_search": Plain(
-        ("candidates",), [(3, 1, 4, 2, 1, 0, 25, RISING), (3, 2, 4, 4, 1, 0.5, 25, FALLING)]
-    ),
-    "simulated_annealing": Plain(("theta",), [(3, 2, 1, 1), (2, 10, 1, 0.9), (4, 1, 1, 0.9)]),
-    "metropolis_annealing": Plain(
-        ("theta",), [(3, 2, 1, 1, 1, 1), (2, 10, 1, 0.9, 10, 0.95), (4, 1, 1, 0.9, 1, 1)]
-    ),
-    "cross_entropy_method": Plain(
-        ("theta",), [(1, 5, 1, 1, 0, 25), (1, 3, 3, 1, 0.5, 25), (2, 5, 2, 1, 0.5, 25)]
-    ),
-    "reinforce_cartpole": Plain(("totals", "theta"), [(4, 0, 0, 0.99), (1, 2**-10, 0, 0.5)]),
-}
-
-
-@dataclass(frozen=True)
-class LentCase:
-    case: Case
-    uses: list[Use]
-
-    @property
-    def draws(self) -> Sequence[float]:
-        return tuple(self.case.request["draws"])
-
-    @property
-    def is_order_free(self) -> bool:
-        return order_free(self.uses, self.draws) == list(self.draws)
-
-    def request(self, reading: Reading) -> Values:
-        return self.case.request | {"draws": reading.loan(self.uses, self.draws)}
-
-
-def uses_in(operation: Operation, case: Case, answer: Values) -> list[Use]:
-    return list(USES[operation.name](Record(**case.request), Record(**answer)))
-
-
-def order_free(uses: list[Use], draws: Sequence[float]) -> list[float]:
-    """Draws that any generator could give, with a start's four alike, so that no order matters."""
-    fair, n_start_draws = list(draws), 0
-    for i, use in enumerate(uses):
-        if use.role is Role.RADIUS:
-            fair[i] = min(max(fair[i], 1 / GRID**2), 1 - 1 / GRID)
-        elif use.role is Role.START and n_start_draws % 4:
-            fair[i] = fair[i - 1]
-        elif use.role is not Role.ANGLE:
-            fair[i] = on_grid(fair[i])
-        n_start_draws += use.role is Role.START
-    return fair
-
-
-def as_lent(operation: Operation, case: Case) -> LentCase:
-    truth = {name: expectation.value for name, expectation in case.expected.items()}
-    judged = {name: each for name, each in case.expected.items() if name != "used"}
-    written_out = Case(case.request | {"draws": unrolled(case)}, judged)
-    return LentCase(written_out, uses_in(operation, written_out, truth))
-
-
-def lendable(operation: Operation, case: Case | None, precision: Precision) -> LentCase | None:
-    """The case again, on order-free draws. A changed start moves the draws after it, so repeat."""
-    for _ in range(MOST_ROUNDS):
-        if case is None:
-            break
-        lent = as_lent(operation, case)
-        if lent.is_order_free:
-            return lent
-        inputs = [*list(case.request.values())[:-1], tape(*order_free(lent.uses, lent.draws))]
-        case = make_case(operation, inputs, precision)
-    return None
-
-
-@lru_cache(maxsize=2 * len(OPERATIONS))
-def plain_cases(operation: Operation, precision: Precision) -> list[LentCase]:
-    fields, inputs = PLAIN[operation.name]
-
-    def is_telling(lent: LentCase) -> bool:
-        return any(np.any(lent.case.expected[name].value) for name in fields) and len(lent.uses) > 7
-
-    def cases_of(each: tuple[Any, ...]) -> Iterator[LentCase]:
-        made = (make_case(operation, (*each, tape(seed=k)), precision) for k in range(MOST_SEEDS))
-        lent = (lendable(operation, case, precision) for case in made)
-        return (case for case in lent if case and is_telling(case))
-
-    in_turn = itertools.chain.from_iterable(zip(*map(cases_of, inputs), strict=False))
-    return list(itertools.islice(in_turn, N_PLAIN_CASES))
-
-
-@lru_cache(maxsize=2 * len(OPERATIONS))
-def lent_cases(
-    operation: Operation, precision: Precision, seed: int, effort: int
-) -> list[LentCase]:
-    cases = usual_cases(operation, precision, seed, effort)
-    lent = (lendable(operation, case, precision) for case in cases)
-    return [*plain_cases(operation, precision), *filter(None, lent)]
-
-
-@lru_cache(maxsize=2 * len(OPERATIONS))
-def long_cases(operation: Operation, precision: Precision) -> tuple[list[LentCase], list[LentCase]]:
-    """The long runs whose draws are order-free, and those that need a start's in order."""
-    free: list[LentCase] = []
-    ordered: list[LentCase] = []
-    for case in stored_long_runs(operation, precision):
-        lent = as_lent(operation, case)
-        (free if lent.is_order_free else ordered).append(lent)
-    return free, ordered
+MATCHES_NEEDED, EARLY_TRIES = 2, 5
+Outcome = tuple[LentCase, Answer]
 
 
 def is_near(field: str, actual: Any, expected: Any) -> bool:
@@ -181,42 +64,86 @@ class Lender:
             uses = uses_in(self.operation, lent.case, answer)
         return bool(answer["taken"] == counts(reading.loan(uses, [0.5] * len(uses))))
 
-    def follows(self, reading: Reading) -> bool:
-        """Whether the port's answers go with the loan, rightly or nearly so."""
-        fields, matches = PLAIN[self.operation.name].fields, 0
+    def matches(self, lent: LentCase, reading: Reading) -> bool:
+        """Whether the port's answer goes with the loan, rightly or nearly so."""
+        answer = self.port.try_out(self.operation, lent.request(reading))
+        if not isinstance(answer, dict) or not self.took_its_share(lent, reading, answer):
+            return False
+        fields, expected = PLAIN[self.operation.name].fields, lent.case.expected
+        return any(is_near(name, answer[name], expected[name].value) for name in fields)
+
+    def followed_in(self, reading: Reading) -> list[LentCase]:
+        """Plain cases which show that the port follows the loan under this reading, if it does."""
+        matched = []
         for tried, lent in enumerate(plain_cases(self.operation, self.port.precision), 1):
-            answer = self.port.try_out(self.operation, lent.request(reading))
-            if isinstance(answer, dict) and self.took_its_share(lent, reading, answer):
-                expected = lent.case.expected
-                matches += any(is_near(name, answer[name], expected[name].value) for name in fields)
-            if matches == MATCHES_NEEDED or (tried == EARLY_TRIES and not matches):
+            if self.matches(lent, reading):
+                matched.append(lent)
+            if len(matched) == MATCHES_NEEDED:
+                return matched
+            if tried == EARLY_TRIES and not matched:
                 break
-        return matches == MATCHES_NEEDED
-
-    def is_fair(self, lent: LentCase, reading: Reading, answer: Answer) -> bool:
-        """A port may leave out a draw that cannot matter, which puts those after it out of step."""
-        if isinstance(answer, Refusal) or not wrong_fields(lent.case, answer):
-            return True
-        may_skip = self.operation.has_idle_draws(Record(**lent.case.request))
-        return not may_skip or self.took_its_share(lent, reading, answer)
-
-    def answers(self, cases: list[LentCase], reading: Reading) -> list[tuple[LentCase, Answer]]:
-        requests = [lent.request(reading) for lent in cases]
-        answered = zip(
-            cases, self.port.ask(self.operation, requests, patience=PATIENCE), strict=False
-        )
-        return [(lent, answer) for lent, answer in answered if self.is_fair(lent, reading, answer)]
+        return []
 
     def is_right(self, lent: LentCase, reading: Reading) -> bool:
         answer = self.port.try_out(self.operation, lent.request(reading))
         return answer is not None and not wrong_fields(lent.case, answer)
 
+    def outcomes(self, cases: list[LentCase], reading: Reading) -> list[Outcome]:
+        requests = [lent.request(reading) for lent in cases]
+        answers = self.port.ask(self.operation, requests, patience=PATIENCE)
+        return list(zip(cases, answers, strict=False))
 
-def failures(answered: list[tuple[LentCase, Answer]]) -> list[LentCase]:
-    return [lent for lent, answer in answered if wrong_fields(lent.case, answer)]
+    def best_outcomes(
+        self, cases: list[LentCase], readings: list[Reading], matched: list[LentCase]
+    ) -> tuple[Reading, list[Outcome]]:
+        """The plain cases may not tell the first of these readings from the port's true one."""
+        reading, best = readings[0], self.outcomes(cases, readings[0])
+        shortest = sorted(failures(best), key=lambda lent: len(lent.uses))[:8]
+        for other in distinct(readings, matched + shortest)[1:]:
+            if not failures(best):
+                break
+            is_likely = all(self.matches(lent, other) for lent in matched)
+            if is_likely and any(self.is_right(lent, other) for lent in shortest):
+                outcomes = self.outcomes(cases, other)
+                if len(failures(outcomes)) < len(failures(best)):
+                    reading, best = other, outcomes
+        return reading, best
+
+    def may_have_skipped_a_draw(self, lent: LentCase, reading: Reading, answer: Answer) -> bool:
+        """Leaving out a draw that cannot matter puts those after it out of step."""
+        if isinstance(answer, Refusal):
+            return False
+        may_skip = self.operation.has_idle_draws(Record(**lent.case.request))
+        return may_skip and not self.took_its_share(lent, reading, answer)
+
+    def may_have_shuffled_the_starts(self, wrong: list[LentCase], reading: Reading) -> bool:
+        """A port that draws a whole run's starts at once may share them out in any order."""
+        has_starts = any(use.role is Role.START for use in wrong[0].uses)
+        if not has_starts or reading.order not in UP_FRONT or reading.starts in GYMNASIUM_STARTS:
+            return False
+        again = (with_one_start(self.operation, lent, self.port.precision) for lent in wrong)
+        return all(self.is_right(lent, reading) for lent in again if lent)
+
+    def telling(self, outcomes: list[Outcome], reading: Reading) -> list[Outcome]:
+        """Those that are right, and those that no way of drawing excuses."""
+        wrong = [lent for lent in failures(outcomes) if lent.uses]
+        if wrong and self.may_have_shuffled_the_starts(wrong, reading):
+            return [(lent, answer) for lent, answer in outcomes if lent not in wrong]
+        return [
+            (lent, answer)
+            for lent, answer in outcomes
+            if not (
+                wrong_fields(lent.case, answer)
+                and self.may_have_skipped_a_draw(lent, reading, answer)
+            )
+        ]
 
 
-def distinct(candidates: Iterator[Reading], cases: Sequence[LentCase]) -> list[Reading]:
+def failures(outcomes: list[Outcome]) -> list[LentCase]:
+    return [lent for lent, answer in outcomes if wrong_fields(lent.case, answer)]
+
+
+def distinct(candidates: Iterable[Reading], cases: Sequence[LentCase]) -> list[Reading]:
     """One of each group of readings that lend the same in all these cases."""
     found: dict[tuple[Any, ...], Reading] = {}
     for reading in candidates:
@@ -261,31 +188,33 @@ class LentTrial(ExactTrial):
 
 
 def lent_trials(
-    port: Supervisor, operation: Operation, seen: Values, seed: int, effort: int
-) -> list[Trial]:
-    """There are none if the port follows the loan under no reading."""
+    port: Supervisor, operation: Operation, seed: int, effort: int
+) -> tuple[list[Trial], bool]:
+    """The trials, if the port follows a loan, and whether it could be held to every case."""
+    seen = first_look(port, operation)
+    if seen is None or not any(seen["taken"]):
+        return [], False
     lender, plain = Lender(port, operation), plain_cases(operation, port.precision)
     _, normals_taken, starts_taken = seen["taken"]
-    roles = {use.role for use in plain[0].uses}
-    possible = list(readings(roles, normals_taken > 0, starts_taken > 0))
-    reading = next(filter(lender.follows, distinct(iter(possible), plain[:EARLY_TRIES])), None)
-    if reading is None or not any(seen["taken"]):
-        return []
+    possible = list(readings({use.role for use in plain[0].uses}, normals_taken, starts_taken))
+    for reading in distinct(possible, plain[:EARLY_TRIES]):
+        if matched := lender.followed_in(reading):
+            break
+    else:
+        return [], False
 
     free, ordered = long_cases(operation, port.precision)
-    cases = lent_cases(operation, port.precision, seed, effort) + free
-    if ordered:  # the first is a short one, which shows the order of a start's draws
-        orders = (reading._replace(components=each) for each in itertools.permutations(range(4)))
-        if shown := next((each for each in orders if lender.is_right(ordered[0], each)), None):
-            reading, cases = shown, cases + ordered
-    answered = lender.answers(cases, reading)
-    # The plain cases may not have told this reading from the port's true one.
-    shortest = sorted(failures(answered), key=lambda lent: len(lent.uses))[:3]
-    others = (each._replace(components=reading.components) for each in possible)
-    for other in distinct(others, [*plain[:2], *shortest]) if shortest else ():
-        if all(lender.is_right(lent, other) for lent in shortest) and lender.follows(other):
-            answered = min(answered, lender.answers(cases, other), key=lambda a: len(failures(a)))
-            if not failures(answered):
-                break
-    pairs = [(lent.case, answer) for lent, answer in answered]
-    return list(recorded(LentTrial, port, operation, seed, pairs).values())
+    cases, candidates = (
+        lent_cases(operation, port.precision, seed, effort) + free,
+        [reading, *possible],
+    )
+    # The first that needs a start's draws in order is a short run, which shows the port's order.
+    for order in itertools.permutations(range(4)) if ordered else ():
+        if lender.is_right(ordered[0], reading._replace(components=order)):
+            cases += ordered
+            candidates = [each._replace(components=order) for each in candidates]
+            break
+    reading, outcomes = lender.best_outcomes(cases, candidates, matched)
+    telling = [(lent.case, answer) for lent, answer in lender.telling(outcomes, reading)]
+    trials = recorded(LentTrial, port, operation, seed, telling)
+    return list(trials.values()), len(telling) == len(cases)

@@ -30,7 +30,9 @@ ACCEPTANCES: dict[str, Callable[[float], bool]] = {
     "drawn unless there is a gain": lambda gain: gain <= 0,
     "drawn only for a loss": lambda gain: gain < 0,
 }
-OWN_STARTS = ("drawn one by one", "drawn a component at a time")
+UP_FRONT = ("all noise first", "all starts first")
+BY_COMPONENT = ("drawn by component for each candidate", "drawn by component for all at once")
+OWN_STARTS = ("drawn one by one", *BY_COMPONENT)
 GYMNASIUM_STARTS = ("left to Gymnasium", "left to Gymnasium, seeded by a draw")
 
 
@@ -54,7 +56,7 @@ class Reading(NamedTuple):
         uniforms: list[float] = []
         normals: list[float] = []
         starts: list[float] = []
-        for role, run in itertools.groupby(taken, key=kind_of):
+        for (role, _), run in itertools.groupby(taken, key=self.block_of):
             values = [value for _, value in run]
             if role is Role.START:
                 values = [values[i + k] for i in range(0, len(values), 4) for k in self.components]
@@ -64,7 +66,7 @@ class Reading(NamedTuple):
             elif role is Role.START and self.starts in GYMNASIUM_STARTS:
                 starts += values
                 uniforms += values[::4] if self.starts.endswith("by a draw") else []
-            elif role is Role.START and self.starts == "drawn a component at a time":
+            elif role is Role.START and self.starts in BY_COMPONENT:
                 uniforms += [value for i in range(4) for value in values[i::4]]
             else:
                 uniforms += values
@@ -72,14 +74,16 @@ class Reading(NamedTuple):
         spare = (*draws[len(uses) :], 0.5, 0.5)[:SPARE_DRAWS]
         return Loan(*((*each, *spare) for each in (uniforms, normals, starts)))
 
+    def block_of(self, draw: Draw) -> tuple[Role, int]:
+        """What tells apart runs of draws that the port takes in one go."""
+        use, _ = draw
+        role = Role.RADIUS if use.role in NORMAL else use.role
+        return role, use.turn if self.starts == BY_COMPONENT[0] else 0
+
     def value(self, use: Use, draw: float) -> float:
         if use.role is Role.ANGLE and self.normals == "sine":
             return (draw + 0.25) % 1
         return 1 - draw if use.role is self.mirrored else draw
-
-
-def kind_of(draw: Draw) -> Role:
-    return Role.RADIUS if draw[0].role in NORMAL else draw[0].role
 
 
 def counts(loan: Loan) -> tuple[int, ...]:

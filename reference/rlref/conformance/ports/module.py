@@ -173,8 +173,9 @@ class ModulePort:
     def watched_answer(self, operation: Operation, request: Values) -> Answer:
         from rlref.conformance.watching.patches import patched  # `serve` never needs it
 
-        watch = Watch(request["draws"], self.declaration.precision is FLOAT32)
         bits = np.random.PCG64(int(self.generator.random() * 2**53))
+        fresh = np.random.Generator(bits.jumped())
+        watch = Watch(request["draws"], self.declaration.precision is FLOAT32, fresh)
         watch.rng, untouched = LentGenerator(bits), bits.state
         with patched(self.namespaces), running(watch):
             answer = self.answer(operation, unwatched(request), watch.rng)

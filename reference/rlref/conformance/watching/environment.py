@@ -1,16 +1,19 @@
-"""Stand-ins for the two methods of Gymnasium's CartPole, which lend it starts and script falls."""
+"""Stand-ins for the methods of Gymnasium's CartPoles, which lend them starts and script falls."""
 
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from gymnasium.envs.classic_control.cartpole import CartPoleEnv
+from gymnasium.envs.classic_control.cartpole import CartPoleEnv, CartPoleVectorEnv
 
 from rlref.conformance.watching.generators import LoopingTape
 from rlref.conformance.watching.watch import RUNNING
 
 REAL_RESET: Any = CartPoleEnv.reset
+REAL_VECTOR_RESET: Any = CartPoleVectorEnv.reset
 REAL_STEP: Any = CartPoleEnv.step
 # A step from within these bounds cannot fail. The speeds are as high as an episode can reach.
 SAFE = (2.2, 6.0, 0.13, 3.5)
@@ -46,9 +49,25 @@ def reset(env: Any, *, seed: int | None = None, options: Any = None) -> Any:
     # A start from which no step was taken is no part of the run, so it is lent again.
     is_unused = last is not None and last.start_draws is not None and not last.steps
     episode.start_draws = last.start_draws if last and is_unused else watch.starts.take(4)
-    own, env.np_random = env.np_random, LoopingTape(episode.start_draws)
-    try:
+    with drawing_from(env, episode.start_draws):
         return REAL_RESET(env, options=options)
+
+
+def reset_lanes(env: Any, *, seed: int | None = None, options: Any = None) -> Any:
+    watch = RUNNING.watch
+    if watch is not None:
+        watch.drew_otherwise |= seed is not None or env.np_random is not watch.rng
+    if watch is None or not watch.starts.numbers:
+        return REAL_VECTOR_RESET(env, seed=seed, options=options)
+    with drawing_from(env, watch.starts.take((env.num_envs, 4)).T.ravel()):  # x of every lane first
+        return REAL_VECTOR_RESET(env, options=options)
+
+
+@contextmanager
+def drawing_from(env: Any, draws: Any) -> Iterator[None]:
+    own, env.np_random = env.np_random, LoopingTape(draws)
+    try:
+        yield
     finally:
         env.np_random = own
 

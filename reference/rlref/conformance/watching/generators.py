@@ -9,6 +9,8 @@ import numpy as np
 
 from rlref.conformance.watching.watch import RUNNING, Stream
 
+MOST_LAPS = 1000
+
 
 def shape_of(size: Any, *parameters: Any) -> Any:
     if size is not None:
@@ -123,7 +125,12 @@ class LoopingTape(np.random.Generator):
 
     def __init__(self, draws: Any) -> None:
         super().__init__(self.elsewhere)
-        self.stream = Stream(draws)
+        self.draws, self.stream = draws, Stream(draws, self.again)
+
+    def again(self) -> float:
+        if self.used > MOST_LAPS * len(self.draws):
+            raise ValueError(f"it was still drawing after {self.used - 1} draws")
+        return float(self.draws[(self.used - 1) % len(self.draws)])
 
     @property
     def used(self) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from unittest import mock
 
 import numpy as np
-from gymnasium.envs.classic_control.cartpole import CartPoleEnv
+from gymnasium.envs.classic_control.cartpole import CartPoleEnv, CartPoleVectorEnv
 
 from rlref.conformance.watching import environment
 from rlref.conformance.watching.generators import LentGenerator, LentRandomState
@@ -66,6 +66,7 @@ def stand_ins() -> Iterator[tuple[object, str, Any]]:
     yield np.random, "RandomState", LentRandomState
     yield CartPoleEnv, "reset", environment.reset
     yield CartPoleEnv, "step", environment.step
+    yield CartPoleVectorEnv, "reset", environment.reset_lanes
 
 
 def namespaces_of(functions: Iterable[Function]) -> list[Namespace]:

@@ -1,13 +1,11 @@
 """One watched call: what it is lent, and what it is seen to do."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
-
-MOST_LAPS = 1000
 
 
 class Loan(NamedTuple):
@@ -20,16 +18,14 @@ class Loan(NamedTuple):
 
 
 class Stream:
-    """Numbers handed out in order, and from the first again if they run out."""
+    """Numbers handed out in order. After the last come fresh ones, so that no port is stuck."""
 
-    def __init__(self, numbers: Sequence[float]) -> None:
-        self.numbers, self.used = numbers, 0
+    def __init__(self, numbers: Sequence[float], fresh: Callable[[], float]) -> None:
+        self.numbers, self.fresh, self.used = numbers, fresh, 0
 
     def next(self) -> float:
-        if self.used > MOST_LAPS * len(self.numbers):
-            raise ValueError(f"it was still drawing after {self.used} draws")
         self.used += 1
-        return self.numbers[(self.used - 1) % len(self.numbers)]
+        return self.numbers[self.used - 1] if self.used <= len(self.numbers) else self.fresh()
 
     def take(self, size: Any) -> Any:
         """One number, or an array of them, as NumPy reads `size`."""
@@ -39,9 +35,11 @@ class Stream:
 
 
 class Watch:
-    def __init__(self, loan: Loan, is_float32: bool) -> None:
-        self.uniforms, self.normals = Stream(loan.uniforms), Stream(loan.normals)
-        self.starts, self.falls = Stream(loan.starts), loan.falls
+    def __init__(self, loan: Loan, is_float32: bool, fresh: np.random.Generator) -> None:
+        self.uniforms = Stream(loan.uniforms, fresh.random)
+        self.normals = Stream(loan.normals, fresh.standard_normal)
+        self.starts = Stream(loan.starts, fresh.random)
+        self.falls = loan.falls
         self.is_float32 = is_float32
         self.rng: object = None  # what the function was given as `rng`, if anything
         self.read_the_rng = False  # through `random` or `uniform`, which a tape can serve
