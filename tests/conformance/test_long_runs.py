@@ -1,18 +1,23 @@
 """Faults that show only late in a run, or in a long episode."""
 
+import inspect
 import sys
 
 import numpy as np
 import pytest
 
 import rlref
-from rlref.conformance.operations import known_policies
+from rlref.conformance.checks.long_runs import LONG_RUNS
+from rlref.conformance.checks.vectors import stored_long_runs
+from rlref.conformance.operations import OPERATIONS, known_policies
+from rlref.conformance.operations.precision import PRECISIONS
 from rlref.conformance.own.runs import LONGEST_PUSHED_LEFT, SHORTEST
 from rlref.core.cartpole import advance, has_failed
 from tests.fakes import partial_port
 
 CLIPPED = "cartpole", "x_dot + TAU * x_acc,", "min(max(x_dot + TAU * x_acc, -{0}), {0}),"
 WHOLE_RUNS = "simulated_annealing", "cross_entropy_method", "reinforce_cartpole"
+NOT_SQUARED = "cartpole", "(theta_dot * theta_dot)", "theta_dot"
 NO_CART_LIMIT = "cartpole", "X_LIMIT = 2.4", "X_LIMIT = 99"
 LIMIT_400 = "cartpole", "TIME_LIMIT = 500", "TIME_LIMIT = 400"
 BOOTSTRAPS = (
@@ -46,6 +51,9 @@ STOPS_REFITTING = (
         ("evaluate_policy", NO_CART_LIMIT),
         ("evaluate_policy", ("cartpole", "X_LIMIT = 2.4", "X_LIMIT = 2.5")),
         ("evaluate_policy", (*CLIPPED[:2], CLIPPED[2].format(2.5))),
+        ("evaluate_policy", NOT_SQUARED),
+        ("simulated_annealing", NOT_SQUARED),
+        ("cross_entropy_method", NOT_SQUARED),
         ("simulated_annealing", NO_CART_LIMIT),
         ("simulated_annealing", GIVES_UP),
         ("metropolis_annealing", LIMIT_400),
@@ -64,9 +72,9 @@ def test_a_fault_inside_a_whole_run_is_caught(operation, edit, precision):
     assert rlref.check(python=port).exit_status == 1
 
 
-@pytest.mark.parametrize("limit", ["THETA_LIMIT = 0.20944", "X_LIMIT = 2.3999"])
+@pytest.mark.parametrize("limit", ["THETA_LIMIT = 0.20944", "X_LIMIT = 2.3999", "GRAVITY = 9.801"])
 @pytest.mark.parametrize("operation", ["evaluate_policy", *WHOLE_RUNS])
-def test_a_limit_that_is_a_little_off_inside_a_whole_run_is_caught(operation, limit):
+def test_a_constant_that_is_a_little_off_inside_a_whole_run_is_caught(operation, limit):
     edit = "cartpole", "TIME_LIMIT = 500", f"TIME_LIMIT = 500\n{limit}"
     assert rlref.check(python=partial_port(operation, edit)).exit_status == 1
 
@@ -94,6 +102,15 @@ serve(port, sys.stdin.buffer, sys.stdout.buffer)
 """
     (note,) = rlref.assert_conforms([sys.executable, "-c", program]).notes
     assert "does not loop" in note
+
+
+@pytest.mark.parametrize("precision", PRECISIONS.values(), ids=PRECISIONS)
+def test_long_runs_reach_each_default_size(precision):
+    for name in LONG_RUNS:
+        requests = [case.request for case in stored_long_runs(OPERATIONS[name], precision)]
+        for size, parameter in inspect.signature(getattr(rlref, name)).parameters.items():
+            if isinstance(parameter.default, int):
+                assert max(request[size] for request in requests) >= parameter.default, (name, size)
 
 
 def lengths(theta, states, noise, steps):

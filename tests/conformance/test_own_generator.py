@@ -11,6 +11,8 @@ import pytest
 
 import rlref
 from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.operations.precision import PRECISIONS
+from rlref.conformance.own.lent_cases import PLAIN, plain_cases
 from tests import styles
 from tests.fakes import summary
 from tests.styles import PRIVATE, STYLES
@@ -197,6 +199,12 @@ def test_draws_that_cannot_be_followed_are_never_blamed(draw):
         ),
         ("by_hand", "metropolis_annealing", "gain = found - now", "gain = found - score(here)"),
         ("by_hand", "metropolis_annealing", "top = now = score(here)", "top = now = -math.inf"),
+        (
+            "by_hand",
+            "metropolis_annealing",
+            "temperature *= cooling",
+            "temperature *= cooling\n        if top >= 495: break",
+        ),
         ("tutorial", "simulated_annealing", "theta, n_eval_episodes)", "theta, 4)"),
         ("tutorial", "cross_entropy_method", "theta, 1) for", "theta, 2) for"),
     ],
@@ -228,6 +236,45 @@ def test_starts_that_are_drawn_at_once_may_be_shared_out_in_any_order(shape):
     assert unjudged(result) == ({"ANN-6"} if shape.startswith("(n,") else set())
 
 
+def test_normal_starts_are_caught_though_no_loan_is_followed():
+    normal = "0.1 * _uniform() - 0.05", "random.gauss(0, 0.1 / 12**0.5)"
+    assert failed(judge("by_hand", "evaluate_policy", normal)) >= {"POL-2"}
+
+
+@pytest.mark.parametrize(
+    ("operation", "edits"),
+    [
+        (
+            "metropolis_annealing",
+            [
+                (
+                    "    for _ in range(n_iter):",
+                    "    for slack in np.random.exponential(size=n_iter):",
+                ),
+                ("_uniform() < math.exp(gain / temperature)", "-gain <= temperature * slack"),
+            ],
+        ),
+        (
+            "reinforce_cartpole",
+            [
+                (
+                    "_uniform() < _chance_of_right(2 * _dot(row, seen))",
+                    "np.argmax((0, 2 * _dot(row, seen)) + np.random.gumbel(size=2))",
+                )
+            ],
+        ),
+    ],
+)
+def test_other_samplers_are_followed_too(operation, edits):
+    result = judge("by_hand", operation, ("import struct", "import struct, numpy as np"), *edits)
+    assert (result.conforms, result.not_judged) == (True, ())
+
+
+@pytest.mark.parametrize("precision", PRECISIONS.values(), ids=PRECISIONS)
+def test_every_operation_has_enough_plain_cases_to_show_a_loan_followed(precision):
+    assert {len(plain_cases(OPERATIONS[name], precision)) for name in PLAIN} == {10}
+
+
 def test_watching_leaves_a_generator_with_a_memory_in_working_order():
     polar = """
 def _pairs():
@@ -244,9 +291,10 @@ def _dot("""
     assert judge("by_hand", "cross_entropy_search", ("\ndef _dot(", polar)).conforms
 
 
-def test_gymnasiums_vector_cartpole_is_lent_its_starts():
+@pytest.mark.parametrize("mode", ["sync", "vector_entry_point"])
+def test_gymnasiums_vector_cartpole_is_lent_its_starts(mode):
     def evaluate_policy(env_name, theta, n_episodes):
-        lanes = gymnasium.make_vec(env_name, n_episodes)
+        lanes = gymnasium.make_vec(env_name, n_episodes, mode)
         seen, total, running = lanes.reset()[0], 0, np.ones(n_episodes, bool)
         while running.any():
             seen, rewards, *ends, _ = lanes.step((seen @ theta > 0).astype(int))

@@ -9,7 +9,7 @@ from rlref.conformance.evidence import Evidence, Search
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.operation import Operation
 from rlref.conformance.own.counting import COUNTED, counted_trials
-from rlref.conformance.own.implied import IMPLICATIONS, implied_trials
+from rlref.conformance.own.implied import IMPLICATIONS, extreme_trials, implied_trials
 from rlref.conformance.own.lending import is_taped, lent_trials
 from rlref.conformance.own.lent_cases import PLAIN
 from rlref.conformance.own.samples import STAND_INS
@@ -92,8 +92,9 @@ class Interview:
         if port.can_be_watched and name in PLAIN:
             lent, is_followed = lent_trials(port, operation, seed, effort)
             trials = lent + trials
-        if port.can_be_watched and name in COUNTED and not is_followed:
-            trials += counted_trials(port, operation)
+        if port.can_be_watched and name in SCRIPTS and not is_followed:
+            trials += extreme_trials(port, operation)
+            trials += counted_trials(port, operation) if name in COUNTED else []
         stepped = self.stepped_trials()
         is_implied = name in IMPLICATIONS and IMPLICATIONS[name].are_complete
         is_stepped = stepped and name in SHOWN_BY_STEPS

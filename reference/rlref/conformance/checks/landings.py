@@ -1,9 +1,10 @@
-"""Episodes of a linear policy that land on a limit as nearly as a coarse generator's starts allow.
+"""Episodes of a linear policy that are as near a change of length as a coarse generator allows.
 
-A whole run shows only lengths, and these are the episodes whose length shows where a limit is.
+A whole run shows only lengths. These are the episodes whose length shows a slight error: they land
+on a limit, or one of their actions is all but undecided.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,45 +13,81 @@ import numpy as np
 from rlref.conformance.operations.cartpole import LIMITS
 from rlref.conformance.operations.grid import GRID
 from rlref.conformance.operations.known_policies import SPRINTS, Weights
+from rlref.core.arguments import Array
 from rlref.core.cartpole import START_RANGE, advance, has_failed
 from rlref.core.policy import dot
 
-# For each limit, a policy that soon crosses it: the cart's, and then the pole's.
-POLICIES: tuple[Weights, Weights] = (SPRINTS[0].theta, (0.0, 0.0, 1.0, 0.0))
+CART, POLE = LIMITS
+# Policies that cross a limit: late, after some chaos, and too soon for float32 to lose track.
+CROSSING = ((CART, SPRINTS[0].theta), (POLE, (0, 0, 1, 0)), (POLE, (0.5, 0.25, 1, 0)))
+# Policies that swing the pole to and fro, and fall within about 40 steps.
+SWINGING = ((1, 0.5, 0.25, 0.5), (0, 0, 1, 0), (-0.125, 0.75, 0.375, 0.5))
 LONGEST = 130
-GAPS = (0.0, 1e-5, 1e-4, 1e-3)  # float32 may need the wider ones
+DRAWS = np.arange(1, GRID) / GRID
 
 
 class Landing(NamedTuple):
     theta: Weights
     start: float  # each of the reset's four draws
-    # A start whose episode beats this one by a step, or ties with it, only if the limit is right.
-    rival: float
+    rival: float  # a start whose episode beats this one, or fails to, only if its length is right
+
+
+class Episodes(NamedTuple):
+    """One for each start."""
+
+    theta: Weights
+    lengths: Any
+    last_states: Array
+    states_before: Array
+
+    def landings(self, starts: Iterable[int], may_lengthen: bool) -> Iterator[Landing]:
+        """A rival that is a step longer stops winning if the length grows; a tie, if it shrinks."""
+        for i in starts:
+            rivals = np.flatnonzero(self.lengths == self.lengths[i] + may_lengthen)
+            # The middle of the widest stretch of them is the farthest from any decision.
+            widest = max(np.split(rivals, np.flatnonzero(np.diff(rivals) > 1) + 1), key=len)
+            if len(widest):
+                yield Landing(self.theta, DRAWS[i].item(), DRAWS[widest[len(widest) // 2]].item())
 
 
 @cache
-def landings(which: int, is_outside: bool) -> list[Landing]:
-    """The nearest landing on one side of a limit, and then ones that are ever less near."""
-    (index, limit), theta = LIMITS[which], POLICIES[which]
-    draws = np.arange(1, GRID) / GRID
-    states: Any = np.tile(-START_RANGE + 2 * START_RANGE * draws, (4, 1))
-    lengths, gaps = np.zeros(len(draws), int), np.full(len(draws), np.inf)
+def play(theta: Weights) -> Episodes:
+    states: Any = np.tile(-START_RANGE + 2 * START_RANGE * DRAWS, (4, 1))
+    episodes = Episodes(theta, np.zeros(len(DRAWS), int), 0 * states, 0 * states)
     for step in range(1, LONGEST):
         before, actions = states, dot(theta, states.astype(np.float32).astype(float)) > 0
         states = np.array(advance(states, actions, np.sin(states[2]), np.cos(states[2])))
-        ends = has_failed(states) & (lengths == 0)
-        lengths[ends] = step
-        by_this_limit = ends & (np.abs(states[index]) > limit)
-        landed = states if is_outside else before
-        gaps[by_this_limit] = np.abs(np.abs(landed[index, by_this_limit]) - limit)
-
-    def nearest(least_gap: float) -> Iterator[Landing]:
-        for i in np.argsort(np.where(gaps > least_gap, gaps, np.inf), kind="stable")[:3]:
-            rivals = np.flatnonzero((lengths == lengths[i] + is_outside) & (gaps > 2e-3))
-            yield from (Landing(theta, draws[i].item(), draws[j].item()) for j in rivals[:1])
-
-    return [landing for gap in GAPS for landing in nearest(gap)]
+        ends = has_failed(states) & (episodes.lengths == 0)
+        episodes.lengths[ends] = step
+        episodes.last_states[:, ends] = states[:, ends]
+        episodes.states_before[:, ends] = before[:, ends]
+    return episodes
 
 
-def each_side_of_each_limit() -> Iterator[list[Landing]]:
-    return (landings(which, is_outside) for which in (0, 1) for is_outside in (True, False))
+def on_the_limits() -> Iterator[list[Landing]]:
+    """For each side of each limit: the nearest landings, then wider ones that float32 may need."""
+    for (index, limit), theta in CROSSING:
+        episodes = play(theta)
+        crosses = np.abs(episodes.last_states[index]) > limit
+        for is_outside, states in (True, episodes.last_states), (False, episodes.states_before):
+            gaps = np.where(crosses, np.abs(np.abs(states[index]) - limit), np.inf)
+            nearest = (
+                i
+                for least in (0, 5e-6, 1e-5, 2e-5, 1e-4, 1e-3)
+                for i in np.argsort(np.where(gaps > least, gaps, np.inf), kind="stable")[:2]
+            )
+            yield list(episodes.landings(nearest, may_lengthen=is_outside))
+
+
+def on_a_knife_edge() -> Iterator[list[Landing]]:
+    """For each side of a few jumps in length: the nearest start, then ones farther from it."""
+    for theta in SWINGING:
+        episodes = play(theta)
+        lengths = episodes.lengths
+        is_short = (np.minimum(lengths[:-1], lengths[1:]) > 12) & (lengths[1:] < 45)
+        jumps = np.flatnonzero(is_short & (lengths[:-1] < 45) & (np.abs(np.diff(lengths)) > 1))
+        for left in jumps[np.linspace(0, len(jumps) - 1, 3).astype(int)]:
+            for near, far, way in (left, left + 1, -1), (left + 1, left, 1):
+                starts = (near + way * offset for offset in (0, 1, 2, 4, 8, 16, 32, 64))
+                inside = (i for i in starts if 0 <= i < len(DRAWS))
+                yield list(episodes.landings(inside, may_lengthen=lengths[far] > lengths[near]))

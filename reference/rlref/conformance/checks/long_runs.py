@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rlref.conformance.checks.cases import Case, make_case
-from rlref.conformance.checks.landings import each_side_of_each_limit
+from rlref.conformance.checks.landings import on_a_knife_edge, on_the_limits
 from rlref.conformance.operations.cartpole import nearly_orthogonal
 from rlref.conformance.operations.cross_entropy import normal_draws
 from rlref.conformance.operations.known_policies import (
@@ -20,6 +20,7 @@ from rlref.conformance.operations.known_policies import (
     OUTLASTS,
     OUTLASTS_BY_FAR,
     SPRINTS,
+    STAYS_ON_THE_TRACK,
     KnownEpisode,
 )
 from rlref.conformance.operations.margins import require_clear_episodes
@@ -37,6 +38,7 @@ from rlref.core.reinforce_on_corridor import corridor_rollout
 
 MOST_SEEDS, MOST_CANDIDATES = 12, 400
 STEPS = 1024  # draws are multiples of one over this, so that they are short to write
+SOONEST_FALL = 31 / 32  # the start from which θ = 0 scores least
 FORCING = {RIGHT: 1 / STEPS, LEFT: 1 - 1 / STEPS}  # draws that leave the policy no say
 # A limit of 3 on the speed of the pole, or of the cart, changes the lengths of these episodes.
 SPEEDING = (
@@ -83,9 +85,9 @@ def evaluations() -> Iterator[Alternatives]:
         yield from ([Run((known.theta, 1), start)] for start in both_ways(known))
     for theta, u in SPEEDING:
         yield from ([Run((theta, 1), [draw] * 4)] for draw in (u, 1 - u))
-    for landings in each_side_of_each_limit():
-        yield (Run((each.theta, 1), [each.start] * 4) for each in landings)
-        yield (Run((each.theta, 1), [1 - each.start] * 4) for each in landings)
+    for landings in (*on_the_limits(), *on_a_knife_edge()):
+        yield [Run((each.theta, 1), [each.start] * 4) for each in landings]
+        yield [Run((each.theta, 1), [1 - each.start] * 4) for each in landings]
     yield from ([Run(((0, 0, scale, 0), 1), [0.25] * 4)] for scale in (1e-12, 1e12))
     for u, gap in itertools.product((0.125, 0.375, 0.625, 0.875), (1e-11, -1e-11)):
         # The second action turns on the observation having been rounded to float32.
@@ -115,7 +117,7 @@ def slow_climb(inputs: Sequence[Any], improving: set[int], source: Source) -> Ru
             noise, resets = source.draws(4), starts()
             candidate = perturb(current, last.alpha, Tape(noise))
             score = evaluate_policy("CartPole-v1", candidate, n_episodes, resets)
-            if (score > last.best_score) == (k in improving) and score < last.best_score + 8:
+            if (score > last.best_score) == (k in improving) and score < last.best_score + 4:
                 with suppress(TooClose):
                     require_clear_episodes(list(candidate), 1e-3, n_episodes, Tape(resets), FLOAT32)
                     break
@@ -138,7 +140,7 @@ def contests() -> Iterator[list[tuple[Entrant, Entrant]]]:
     for pair in (LEAVES_THE_TRACK_LATE, OUTLASTS), (OUTLASTS, OUTLASTS_BY_FAR):
         first, second = (Entrant([w / 4 for w in known.theta], known.start) for known in pair)
         yield [(first, second)]
-    for landings in each_side_of_each_limit():
+    for landings in (*on_the_limits(), *on_a_knife_edge()):
         yield [
             (Entrant([w / 2 for w in each.theta], each.start), Entrant(each.theta, each.rival))
             for each in landings
@@ -149,8 +151,18 @@ def climb_past(first: Entrant, second: Entrant, heat: Sequence[float]) -> Run:
     acceptance = [0.5] if heat else []
     to_first = [0.5 + weight / 8 for weight in first.theta]
     onward = [0.5 + (b - a) / 8 for a, b in zip(first.theta, second.theta, strict=True)]
-    draws = [0.25] * 4 + to_first + [first.start] * 4 + acceptance
+    draws = [SOONEST_FALL] * 4 + to_first + [first.start] * 4 + acceptance
     return Run((2, 1, 8, 1, *heat), draws + onward + [second.start] * 4 + acceptance)
+
+
+def climb_past_all_but_solved(heat: Sequence[float]) -> Run:
+    """A candidate that scores over 495, and then one that scores 500."""
+    first, second = ([w / 4 for w in known.theta] for known in (STAYS_ON_THE_TRACK, OUTLASTS))
+    acceptance = [0.5] if heat else []
+    draws = [SOONEST_FALL] * 80 + [0.5 + weight / 8 for weight in first]
+    draws += [STAYS_ON_THE_TRACK.start] * 76 + [LEAVES_THE_TRACK_LATE.start] * 4 + acceptance
+    draws += [0.5 + (b - a) / 8 for a, b in zip(first, second, strict=True)]
+    return Run((2, 20, 8, 1, *heat), draws + [OUTLASTS.start] * 80 + acceptance)
 
 
 def generation_of(first: Entrant, second: Entrant) -> Run:
@@ -159,8 +171,9 @@ def generation_of(first: Entrant, second: Entrant) -> Run:
 
 
 def cartpole_climbs(*heat: float) -> Iterator[Alternatives]:
-    yield (slow_climb((80, 10, 1, 0.9, *heat), {1, 2, 9, 45, 79, 80}, s) for s in sources())
+    yield (slow_climb((80, 10, 1, 0.9, *heat), {1, 9, 45, 80}, s) for s in sources())
     yield (slow_climb((300, 1, 1, 0.9, *heat), {1, 3, 300}, s) for s in sources())
+    yield [climb_past_all_but_solved(heat)]
     yield from ([climb_past(*pair, heat) for pair in pairs] for pairs in contests())
 
 
@@ -266,7 +279,7 @@ def cartpole_runs() -> Iterator[Alternatives]:
         yield [Run((3, *rates), taught(OUTLASTS_BY_FAR, [OUTLASTS_BY_FAR.start] * 4))]
     for start in both_ways(SPRINTS[0]):
         yield [Run((3, 16, 2**-8, 0), taught(SPRINTS[0], start))]
-    for landings in each_side_of_each_limit():
+    for landings in on_the_limits():
         episodes = (forced([each.start] * 4, obeying(each.theta, TIME_LIMIT)) for each in landings)
         yield (Run((1, 2**-17, 0, 0.99), draws) for draws in episodes)
     balancing = OUTLASTS_BY_FAR.theta

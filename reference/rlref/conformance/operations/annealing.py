@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar
 
 from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.grid import GRID
 from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS
 from rlref.conformance.operations.operation import Probes, Record, Rule, Rules, TooClose
 from rlref.conformance.operations.picker import Picker, tape
@@ -46,6 +47,19 @@ def reaching_500(n_episodes: int, *acceptance: float) -> Iterator[float]:
     """Draws for a search with α = 16 whose first candidate scores 500, and whose next two tie."""
     starts, noise = DRIFTING_DRAWS[: 4 * n_episodes], [0.5 + weight / 16 for weight in DRIFTING]
     return tape(*starts, *[*noise, *starts, *acceptance] * 3)
+
+
+def is_exact(given: Record) -> bool:
+    """Whether every candidate has so few bits that no way of working it out can round."""
+    has_few_bits = given.alpha in (1, 2, 4, 8) and given.decay == 1 and given.n_iter <= 8
+    used = given.draws[:-2]  # the last two are spare
+    return bool(has_few_bits and all((draw * GRID).is_integer() for draw in used))
+
+
+def idle_draws(given: Record, n_params: int) -> int:
+    """Noise of width 0, and acceptance, which may be certain or as good as impossible."""
+    noise = n_params if given.alpha * given.decay == 0 else 0
+    return int(given.n_iter * (noise + hasattr(given, "temperature")))
 
 
 def alpha_tolerance(given: Record, alpha: float, precision: Precision) -> float:
@@ -159,8 +173,8 @@ class MetropolisSearch(AnnealedSearch):
 
     attribution = staticmethod(metropolis_clauses)
 
-    def has_idle_draws(self, given: Record) -> bool:
-        return True  # acceptance may be certain, or as good as impossible
+    def idle_draws(self, given: Record) -> int:
+        return idle_draws(given, given.n_params)
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         def walk_at(scale: float) -> list[Iteration]:
@@ -188,15 +202,15 @@ class SimulatedAnnealing(CartpoleSearch):
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         return pick.integer(1, 9), pick.among(1, 1, 2, 3), *pick_steps(pick), pick.draws()
 
-    def has_idle_draws(self, given: Record) -> bool:
-        return bool(given.alpha * given.decay == 0 or hasattr(given, "temperature"))
+    def idle_draws(self, given: Record) -> int:
+        return idle_draws(given, 4)
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         episodes = Episodes(given.draws, given.n_eval_episodes)
         walk(episodes, 4, given, episodes.tape)
         coordinates = (weight for theta, _ in episodes.played for weight in theta)
         tolerance = theta_tolerance(given, coordinates, precision)
-        episodes.require_clear(tolerance, precision)
+        episodes.require_clear(0.0 if is_exact(given) else tolerance, precision)
         return {"theta": Rule(self.clauses[0], tolerance), "used": Rule(self.clauses[0])}
 
 

@@ -171,8 +171,10 @@ class CrossEntropyMethod(CartpoleSearch):
     def pick(self, pick: Picker) -> tuple[Any, ...]:
         return pick.integer(1, 3), *pick_gaussian(pick, 5), pick.draws()
 
-    def has_idle_draws(self, given: Record) -> bool:
-        return bool(given.deviation == 0 or given.n_elite == 1)  # the spread may be 0
+    def idle_draws(self, given: Record) -> int:
+        has_collapsed = given.deviation == 0 or (given.n_elite == 1 and given.n_iter > 1)
+        last_extra = extra_variance(given.n_iter - 1, given.extra_deviation, given.extra_iterations)
+        return int(8 * given.population * given.n_iter) if has_collapsed and not last_extra else 0
 
     def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
         episodes = Episodes(given.draws, 1)

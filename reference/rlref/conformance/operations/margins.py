@@ -15,8 +15,6 @@ from rlref.core.randomness import Draws, Tape
 from rlref.core.reinforce import discounted_returns, reinforce_step
 from rlref.core.softmax import softmax_prob_right
 
-# With the same actions, a difference between two poles grows by a factor of 1.079 a step.
-GROWTH = 1.09
 # Past this, an error bound is no longer a small perturbation, and would let faults through.
 LOOSEST = 0.02
 
@@ -51,16 +49,37 @@ def require_clear_of_limits(state: Sequence[float], x_error: float, theta_error:
 Chooser = Callable[[State, list[float]], Action]
 
 
+def grown(errors: Sequence[float], state: State, precision: Precision) -> State:
+    """Bounds on a port's error in each component, after a step from a state that has not failed.
+
+    The factors bound the accelerations' derivatives in θ and ω, and their sizes, within the limits.
+    """
+    x_error, x_dot_error, theta_error, theta_dot_error = errors
+    x, x_dot, theta, theta_dot = map(abs, state)
+    rounding, tau = 16 * precision.eps, cartpole.TAU
+    x_acc_error = 2 * theta_error + 0.1 * theta_dot_error
+    theta_acc_error = 21 * theta_error + 0.15 * theta_dot_error
+    return (
+        x_error + tau * x_dot_error + rounding * (x + tau * x_dot),
+        x_dot_error + tau * x_acc_error + rounding * (x_dot + tau * 11),
+        theta_error + tau * theta_dot_error + rounding * (theta + tau * theta_dot),
+        theta_dot_error + tau * theta_acc_error + rounding * (theta_dot + tau * 19),
+    )
+
+
 def follow_episode(choose: Chooser, draws: Draws, precision: Precision) -> None:
     """Play an episode, telling `choose` each observation and how far a port's could be from it."""
-    state, error, done = cartpole_reset(draws), precision.eps, False
+    state, errors, done = cartpole_reset(draws), (precision.eps,) * 4, False
     elapsed = 0
     while not done:
-        doubts = [to_float32(s + error) - to_float32(s - error) for s in state]
+        pairs = zip(state, errors, strict=True)
+        doubts = [to_float32(s + error) - to_float32(s - error) for s, error in pairs]
         action = choose(cartpole.cartpole_observe(state), doubts)
+        errors = grown(errors, state, precision)
         state, _, terminated, truncated = cartpole_timed_step(state, action, elapsed)
-        error = GROWTH * error + 16 * precision.eps * max(map(abs, state))
-        require_clear_of_limits(state, error, error)
+        band = 2 * precision.eps  # in which a port may go either way (CART-3)
+        x_error = errors[0] + band * cartpole.X_LIMIT
+        require_clear_of_limits(state, x_error, errors[2] + band * cartpole.THETA_LIMIT)
         elapsed, done = elapsed + 1, terminated or truncated
 
 

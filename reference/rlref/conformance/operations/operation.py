@@ -56,9 +56,9 @@ class Operation:
         """How each field of the reply is judged. A field that is left out is not judged."""
         raise NotImplementedError
 
-    def has_idle_draws(self, given: Record) -> bool:
-        """Whether some draw cannot matter, so that a port's own generator may be spared it."""
-        return False
+    def idle_draws(self, given: Record) -> int:
+        """At most how many draws cannot matter, and may be left out with an own generator."""
+        return 0
 
     def arguments(self, given: Values) -> Values:
         """The request, less its draws, as the Python function's arguments."""

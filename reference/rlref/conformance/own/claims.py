@@ -84,6 +84,8 @@ class Examination:
         inputs = {name: spelled(value) for name, value in request.items() if name != "draws"}
         if falls := getattr(request["draws"], "falls", None):
             inputs["scripted"] = f"episodes were made to fall on steps {spelled(falls)}"
+        elif request["draws"] is not None:
+            inputs["lent"] = "the port's generator was made to give values at the ends of its range"
         line = write_request(self.operation, unwatched(request))
         _, field, expected, actual, tolerance = breach
         return Example(inputs, field, expected, actual, f"{tolerance:.2g}", line)

@@ -56,6 +56,8 @@ def climb_breaches(counter: Counter) -> Iterator[tuple[str, float, float]]:
     at_the_start = scored[0] - each_iteration
     if counter.uses_gymnasium and each_iteration != 1:
         yield "episodes an iteration, for each of n_eval_episodes", 1, each_iteration
+    elif each_iteration == 0 < at_the_start:
+        yield "fresh starts an iteration, for each of n_eval_episodes", 1, 0
     elif 0 <= at_the_start < each_iteration:
         yield (
             "scorings of the start, against those in an iteration",
@@ -65,11 +67,13 @@ def climb_breaches(counter: Counter) -> Iterator[tuple[str, float, float]]:
 
 
 def generation_breaches(counter: Counter) -> Iterator[tuple[str, float, float]]:
-    sizes = (counter.episodes(1, population, 1, 1, 0, 25) for population in (2, 3, 4))
+    sizes = [counter.episodes(1, population, 1, 1, 0, 25) for population in (2, 3, 4)]
     each_candidate = even_step(*sizes)
     are_only_starts = counter.uses_gymnasium or counter.takes_normals
     if are_only_starts and each_candidate > 1 and each_candidate.is_integer():
         yield "episodes a candidate", 1, each_candidate
+    elif are_only_starts and sizes == [1, 1, 1]:
+        yield "fresh starts a candidate", 1, 0
 
 
 def counted_trials(port: Supervisor, operation: Operation) -> list[Trial]:

@@ -1,11 +1,13 @@
 """Trials of what a port's own answers imply, which need no tape and work in any language."""
 
+import itertools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rlref.conformance.checks.cases import own_request
 from rlref.conformance.checks.exact import PATIENCE, usual_cases
 from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.grid import on_grid
 from rlref.conformance.operations.known_policies import ALWAYS_LASTING
 from rlref.conformance.operations.operation import Operation
 from rlref.conformance.operations.picker import seeded
@@ -14,6 +16,7 @@ from rlref.conformance.own import corridor, runs, searches
 from rlref.conformance.own.claims import Claims, Examination
 from rlref.conformance.ports.supervisor import Supervisor
 from rlref.conformance.trial import Trial
+from rlref.conformance.watching.watch import Loan
 
 Inputs = Sequence[tuple[Any, ...]]
 # With this many parameters, a candidate all but never lies within reach of two centres.
@@ -76,6 +79,22 @@ IMPLICATIONS = {
     "cross_entropy_method": Implications(runs.method_claims, [], False),
     "reinforce_cartpole": Implications(runs.learning_claims, [(1, 1, 0, 0)] * 10, False),
 }
+
+
+def extreme_trials(port: Supervisor, operation: Operation) -> list[Trial]:
+    """The claims hold whatever the draws, so they hold of the most extreme that can be lent."""
+    claims, inputs, _ = IMPLICATIONS[operation.name]
+    examination = Examination(operation, claims, operation.clauses, port.precision)
+    inputs = [((0, 0, 0, 0), 1)] if operation.name == "evaluate_policy" else inputs[:1]
+    requests, answers = [], []
+    for each, signs in itertools.product(inputs, itertools.product((1, -1), repeat=4)):
+        uniforms = [on_grid(0.5 + sign / 2) for sign in signs] * 10
+        loan = Loan(uniforms, [5.0 * sign for sign in signs] * 10)
+        request = own_request(operation, each, port.precision) | {"draws": loan}
+        if isinstance(answer := port.try_out(operation, request), dict):
+            requests.append(request)
+            answers.append(answer)
+    return examination.trials(requests, answers)
 
 
 def implied_trials(port: Supervisor, operation: Operation, seed: int, effort: int) -> list[Trial]:

@@ -6,7 +6,7 @@ follow the loan, and then it passes if it gives the reference's answers under an
 
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -30,9 +30,16 @@ from rlref.conformance.own.lent_cases import (
     long_cases,
     plain_cases,
     uses_in,
-    with_one_start,
+    with_only_noise,
 )
-from rlref.conformance.own.readings import GYMNASIUM_STARTS, UP_FRONT, Reading, counts, readings
+from rlref.conformance.own.readings import (
+    GYMNASIUM_STARTS,
+    NORMAL,
+    UP_FRONT,
+    Reading,
+    counts,
+    readings,
+)
 from rlref.conformance.own.roles import Role
 from rlref.conformance.ports.port import Answer, Refusal
 from rlref.conformance.ports.supervisor import Supervisor
@@ -44,8 +51,8 @@ MATCHES_NEEDED, EARLY_TRIES = 2, 5
 Outcome = tuple[LentCase, Answer]
 
 
-def is_near(field: str, actual: Any, expected: Any) -> bool:
-    if np.shape(actual) != np.shape(expected) or field in ("actions", "totals"):
+def is_near(name: str, actual: Any, expected: Any) -> bool:
+    if np.shape(actual) != np.shape(expected) or name in ("actions", "totals"):
         return bool(actual == expected)
     return bool(np.linalg.norm(np.subtract(actual, expected)) < 0.2 * np.linalg.norm(expected))
 
@@ -54,6 +61,7 @@ def is_near(field: str, actual: Any, expected: Any) -> bool:
 class Lender:
     port: Supervisor
     operation: Operation
+    taken: dict[int, Sequence[float]] = field(default_factory=dict)  # by the id of a plain case
 
     def took_its_share(self, lent: LentCase, reading: Reading, answer: Values) -> bool:
         """Whether the port took as many draws as the run that it reports would need."""
@@ -64,10 +72,24 @@ class Lender:
             uses = uses_in(self.operation, lent.case, answer)
         return bool(answer["taken"] == counts(reading.loan(uses, [0.5] * len(uses))))
 
+    def is_ruled_out(self, lent: LentCase, reading: Reading) -> bool:
+        """A search takes as many draws whatever it is lent, but for those of acceptance."""
+        roles = [use.role for use in lent.uses]
+        if id(lent) not in self.taken or Role.ACTION in roles:
+            return False
+        due = counts(reading.loan(lent.uses, lent.draws))
+        leeway = roles.count(Role.ACCEPTANCE) if reading.is_lazy else 0
+        return bool(np.abs(np.subtract(due, self.taken[id(lent)])).max() > leeway)
+
     def matches(self, lent: LentCase, reading: Reading) -> bool:
         """Whether the port's answer goes with the loan, rightly or nearly so."""
+        if self.is_ruled_out(lent, reading):
+            return False
         answer = self.port.try_out(self.operation, lent.request(reading))
-        if not isinstance(answer, dict) or not self.took_its_share(lent, reading, answer):
+        if not isinstance(answer, dict):
+            return False
+        self.taken[id(lent)] = answer["taken"]
+        if not self.took_its_share(lent, reading, answer):
             return False
         fields, expected = PLAIN[self.operation.name].fields, lent.case.expected
         return any(is_near(name, answer[name], expected[name].value) for name in fields)
@@ -113,21 +135,29 @@ class Lender:
         """Leaving out a draw that cannot matter puts those after it out of step."""
         if isinstance(answer, Refusal):
             return False
-        may_skip = self.operation.has_idle_draws(Record(**lent.case.request))
-        return may_skip and not self.took_its_share(lent, reading, answer)
+        due = counts(reading.loan(lent.uses, lent.draws))
+        skipped = np.abs(np.subtract(due, answer["taken"])).sum()
+        return bool(0 < skipped <= self.operation.idle_draws(Record(**lent.case.request)))
 
-    def may_have_shuffled_the_starts(self, wrong: list[LentCase], reading: Reading) -> bool:
-        """A port that draws a whole run's starts at once may share them out in any order."""
-        has_starts = any(use.role is Role.START for use in wrong[0].uses)
-        if not has_starts or reading.order not in UP_FRONT or reading.starts in GYMNASIUM_STARTS:
+    def may_have_shuffled(self, wrong: list[LentCase], reading: Reading) -> bool:
+        """A search that draws for a whole run at once may share out its starts in any order.
+
+        Its result can then go with the noise, and so seem to follow the loan, and yet be right.
+        """
+        roles = {use.role for use in wrong[0].uses}
+        is_search_on_cartpole = Role.START in roles and not roles.isdisjoint((Role.NOISE, *NORMAL))
+        if not is_search_on_cartpole or reading.order not in UP_FRONT:
             return False
-        again = (with_one_start(self.operation, lent, self.port.precision) for lent in wrong)
-        return all(self.is_right(lent, reading) for lent in again if lent)
+        if reading.starts in GYMNASIUM_STARTS:
+            return False
+        either = reading, reading._replace(mirrored=None)
+        again = (with_only_noise(self.operation, lent, self.port.precision) for lent in wrong)
+        return all(any(self.is_right(lent, each) for each in either) for lent in again if lent)
 
     def telling(self, outcomes: list[Outcome], reading: Reading) -> list[Outcome]:
         """Those that are right, and those that no way of drawing excuses."""
         wrong = [lent for lent in failures(outcomes) if lent.uses]
-        if wrong and self.may_have_shuffled_the_starts(wrong, reading):
+        if wrong and self.may_have_shuffled(wrong, reading):
             return [(lent, answer) for lent, answer in outcomes if lent not in wrong]
         return [
             (lent, answer)

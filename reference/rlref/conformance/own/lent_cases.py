@@ -14,11 +14,13 @@ from rlref.conformance.checks.exact import (
 )
 from rlref.conformance.checks.vectors import stored_long_runs
 from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.operations.annealing import walk
 from rlref.conformance.operations.fields import Values
 from rlref.conformance.operations.grid import GRID, on_grid
 from rlref.conformance.operations.operation import Operation, Record
 from rlref.conformance.operations.picker import tape
 from rlref.conformance.operations.precision import Precision
+from rlref.conformance.operations.scoring import Episodes
 from rlref.conformance.own.readings import Reading
 from rlref.conformance.own.roles import USES, Role, Use
 
@@ -111,12 +113,23 @@ def lendable(operation: Operation, case: Case | None, precision: Precision) -> L
     return None
 
 
+def ends_on_its_best(lent: LentCase) -> bool:
+    """For a climb on CartPole, whose result otherwise shows nothing of its later draws."""
+    given = Record(**lent.case.request)
+    if not hasattr(given, "n_eval_episodes"):
+        return True
+    episodes = Episodes(given.draws, given.n_eval_episodes)
+    *_, before, last = walk(episodes, 4, given, episodes.tape)
+    return last.best_score > before.best_score
+
+
 @lru_cache(maxsize=2 * len(OPERATIONS))
 def plain_cases(operation: Operation, precision: Precision) -> list[LentCase]:
     fields, inputs = PLAIN[operation.name]
 
     def is_telling(lent: LentCase) -> bool:
-        return any(np.any(lent.case.expected[name].value) for name in fields) and len(lent.uses) > 7
+        moved = any(np.any(lent.case.expected[name].value) for name in fields)
+        return moved and len(lent.uses) > 7 and ends_on_its_best(lent)
 
     def cases_of(each: tuple[Any, ...]) -> Iterator[LentCase]:
         made = (make_case(operation, (*each, tape(seed=k)), precision) for k in range(MOST_SEEDS))
@@ -147,10 +160,10 @@ def long_cases(operation: Operation, precision: Precision) -> tuple[list[LentCas
     return free, ordered
 
 
-def with_one_start(operation: Operation, lent: LentCase, precision: Precision) -> LentCase | None:
-    """The case again with every episode starting alike, so that no order of episodes matters."""
+def with_only_noise(operation: Operation, lent: LentCase, precision: Precision) -> LentCase | None:
+    """The case again with one value for every start and acceptance, so their order is moot."""
     pairs = list(zip(lent.uses, lent.draws, strict=False))
     start = next(draw for use, draw in pairs if use.role is Role.START)
-    draws = [start if use.role is Role.START else draw for use, draw in pairs]
+    draws = [start if use.role in (Role.START, Role.ACCEPTANCE) else draw for use, draw in pairs]
     inputs = [*list(lent.case.request.values())[:-1], tape(*draws)]
     return lendable(operation, make_case(operation, inputs, precision), precision)

@@ -16,21 +16,45 @@ from rlref.core.randomness import Tape
 Draw = tuple[Use, float]
 NORMAL = (Role.RADIUS, Role.ANGLE)
 
-# Keys for a stable sort of the draws.
-ORDERS: dict[str, Callable[[Use], Any]] = {
+# An order is a key for a stable sort of the draws.
+Order = Callable[[Use], Any]
+AS_NEEDED: dict[str, Order] = {
     "as in the clauses": lambda use: 0,
     "each candidate with its episodes": lambda use: use.turn,
     "acceptance before the episodes": lambda use: (use.turn, use.role is Role.START),
     "acceptance before the noise": lambda use: (use.turn, use.role is not Role.ACCEPTANCE),
+    "normal values by coordinate": lambda use: (
+        use.generation,
+        use.role is Role.START,
+        use.coordinate,
+    ),
+}
+AT_THE_OUTSET: dict[str, Order] = {
     "all noise first": lambda use: use.role not in (Role.NOISE, *NORMAL),
     "all starts first": lambda use: use.role is not Role.START,
+    "all acceptance first": lambda use: use.role is not Role.ACCEPTANCE,
+    "all noise, then all acceptance": lambda use: (use.role is Role.START, use.role.value),
+    "all acceptance, then all noise": lambda use: (use.role is Role.START, -use.role.value),
 }
+
+
+def after_the_start(order: Order) -> Order:
+    return lambda use: (use.turn > 0, order(use))
+
+
+UP_FRONT = AT_THE_OUTSET | {
+    f"{name}, once the start is scored": after_the_start(order)
+    for name, order in AT_THE_OUTSET.items()
+}
+ORDERS = AS_NEEDED | UP_FRONT
+
+EVEN_WHEN_COLD = "drawn even at temperature 0"
 ACCEPTANCES: dict[str, Callable[[float], bool]] = {
     "always drawn": lambda gain: True,
+    EVEN_WHEN_COLD: lambda gain: True,
     "drawn unless there is a gain": lambda gain: gain <= 0,
     "drawn only for a loss": lambda gain: gain < 0,
 }
-UP_FRONT = ("all noise first", "all starts first")
 BY_COMPONENT = ("drawn by component for each candidate", "drawn by component for all at once")
 OWN_STARTS = ("drawn one by one", *BY_COMPONENT)
 GYMNASIUM_STARTS = ("left to Gymnasium", "left to Gymnasium, seeded by a draw")
@@ -44,6 +68,11 @@ class Reading(NamedTuple):
     mirrored: Role | None  # the role in which the port takes u as the clauses take 1 − u
     components: tuple[int, ...] = (0, 1, 2, 3)  # of a start, in the order drawn
 
+    @property
+    def is_lazy(self) -> bool:
+        """Whether the number of draws depends on the scores."""
+        return not ACCEPTANCES[self.acceptance](1)
+
     def loan(self, uses: Sequence[Use], draws: Sequence[float]) -> Loan:
         """What to lend a port that reads this way, so that it runs as the reference did."""
         is_drawn = ACCEPTANCES[self.acceptance]
@@ -52,6 +81,8 @@ class Reading(NamedTuple):
             for use, draw in zip(uses, draws, strict=False)
             if use.role is not Role.ACCEPTANCE or is_drawn(use.gain)
         ]
+        if self.acceptance == EVEN_WHEN_COLD:
+            taken = with_idle_acceptances(taken)
         taken.sort(key=lambda draw: ORDERS[self.order](draw[0]))
         uniforms: list[float] = []
         normals: list[float] = []
@@ -86,6 +117,18 @@ class Reading(NamedTuple):
         return 1 - draw if use.role is self.mirrored else draw
 
 
+def with_idle_acceptances(taken: list[Draw]) -> list[Draw]:
+    """A draw that decides nothing, after each candidate that has noise and no acceptance."""
+    filled: list[Draw] = []
+    for turn, group in itertools.groupby(taken, key=lambda draw: draw[0].turn):
+        draws = list(group)
+        roles = {use.role for use, _ in draws}
+        filled += draws
+        if Role.NOISE in roles and Role.ACCEPTANCE not in roles:
+            filled.append((Use(Role.ACCEPTANCE, turn), 0.5))
+    return filled
+
+
 def counts(loan: Loan) -> tuple[int, ...]:
     """How many uniform draws, normal values and draws for starts a port should take."""
     return tuple(len(each) - SPARE_DRAWS for each in loan[:3])
@@ -97,5 +140,11 @@ def readings(roles: set[Role], takes_normals: bool, takes_starts: bool) -> Itera
     normals = ["library"] if takes_normals else ["cosine", "sine"]
     can_mirror = roles - {Role.ANGLE} - ({Role.RADIUS} if takes_normals else set())
     mirrors = [None, *(role for role in Role if role in can_mirror)]
-    options: Any = itertools.product(ORDERS, ACCEPTANCES, starts, normals, mirrors)
-    return itertools.starmap(Reading, options)
+    only_for_others = ("normal",) if Role.NOISE in roles else ("acceptance", "scored")
+    orders = [name for name in ORDERS if not any(word in name for word in only_for_others)]
+    options: Any = itertools.product(orders, ACCEPTANCES, starts, normals, mirrors)
+    return (
+        reading
+        for reading in itertools.starmap(Reading, options)
+        if not (reading.is_lazy and "all acceptance" in reading.order)
+    )

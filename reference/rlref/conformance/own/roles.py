@@ -1,5 +1,6 @@
 """What each draw of a run is for, in the order that the clauses take them."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
@@ -24,6 +25,8 @@ class Use(NamedTuple):
     role: Role
     turn: int = 0  # which candidate, or which episode of a learner, the draw belongs to
     gain: float = 0.0  # what a draw for acceptance decides on
+    generation: int = 0  # of the cross-entropy method
+    coordinate: int = 0
 
 
 def starts(n_episodes: int, turn: int = 0) -> list[Use]:
@@ -57,10 +60,11 @@ def cartpole_climb(given: Record, answer: Record) -> Iterator[Use]:
 def generations(given: Record, n_params: int, n_episodes: int) -> Iterator[Use]:
     for t in range(given.n_iter):
         turns = range(t * given.population, (t + 1) * given.population)
+        for turn, i in itertools.product(turns, range(n_params)):
+            yield Use(Role.RADIUS, turn, generation=t, coordinate=i)
+            yield Use(Role.ANGLE, turn, generation=t, coordinate=i)
         for turn in turns:
-            yield from [Use(Role.RADIUS, turn), Use(Role.ANGLE, turn)] * n_params
-        for turn in turns:
-            yield from starts(n_episodes, turn)
+            yield from [Use(Role.START, turn, generation=t)] * (4 * n_episodes)
 
 
 def learning(given: Record, answer: Record, n_starts: int) -> Iterator[Use]:

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 from gymnasium.envs.classic_control.cartpole import CartPoleEnv, CartPoleVectorEnv
+from gymnasium.vector import SyncVectorEnv
 
 from rlref.conformance.watching.generators import LoopingTape
 from rlref.conformance.watching.watch import RUNNING
 
 REAL_RESET: Any = CartPoleEnv.reset
 REAL_VECTOR_RESET: Any = CartPoleVectorEnv.reset
+REAL_SYNC_STEP: Any = SyncVectorEnv.step
 REAL_STEP: Any = CartPoleEnv.step
 # A step from within these bounds cannot fail. The speeds are as high as an episode can reach.
 SAFE = (2.2, 6.0, 0.13, 3.5)
@@ -43,7 +45,7 @@ def reset(env: Any, *, seed: int | None = None, options: Any = None) -> Any:
     watch.drew_otherwise |= seed is not None or env.np_random is not watch.rng
     last = watch.under_way.get(env)
     episode = watch.under_way[env] = Episode()
-    if not watch.starts.numbers:
+    if not watch.starts.numbers or watch.is_stepping_lanes:
         return REAL_RESET(env, seed=seed, options=options)
 
     # A start from which no step was taken is no part of the run, so it is lent again.
@@ -61,6 +63,18 @@ def reset_lanes(env: Any, *, seed: int | None = None, options: Any = None) -> An
         return REAL_VECTOR_RESET(env, seed=seed, options=options)
     with drawing_from(env, watch.starts.take((env.num_envs, 4)).T.ravel()):  # x of every lane first
         return REAL_VECTOR_RESET(env, options=options)
+
+
+def step_lanes(env: Any, actions: Any) -> Any:
+    """A lane that has ended resets itself in here. Its new episode is not one that was lent for."""
+    watch = RUNNING.watch
+    if watch is None:
+        return REAL_SYNC_STEP(env, actions)
+    watch.is_stepping_lanes = True
+    try:
+        return REAL_SYNC_STEP(env, actions)
+    finally:
+        watch.is_stepping_lanes = False
 
 
 @contextmanager

@@ -68,6 +68,26 @@ class Samplers:
             return np.less(stream.take(shape_of(size, n, p)), p).astype(int)
         return self.real.binomial(n, p, size)
 
+    def standard_exponential(self, size: Any = None, *more: Any, **options: Any) -> Any:
+        self.note_other_method()
+        if not (more or options) and (stream := self.lent("uniforms")):
+            return -np.log(stream.take(size))
+        return self.real.standard_exponential(size, *more, **options)
+
+    def exponential(self, scale: Any = 1.0, size: Any = None) -> Any:
+        if self.lent("uniforms"):
+            return scale * self.standard_exponential(shape_of(size, scale))
+        return self.real.exponential(scale, size)
+
+    def gumbel(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        """A pair, added to two preferences, picks the larger as one draw would (SOFT-4)."""
+        self.note_other_method()
+        shape = np.ravel(shape_of(size, loc, scale) or 1)
+        if shape[-1] == 2 and (stream := self.lent("uniforms")):
+            u = stream.take(shape[:-1])
+            return loc + scale * np.stack([np.log(u), np.log1p(-u)], axis=-1)
+        return self.real.gumbel(loc, scale, size)
+
     def choice(self, *arguments: Any, **options: Any) -> Any:
         self.note_other_method()
         return self.real.choice(*arguments, **options)  # given chances, it calls our `random`

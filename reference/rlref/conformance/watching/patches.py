@@ -10,6 +10,7 @@ from unittest import mock
 
 import numpy as np
 from gymnasium.envs.classic_control.cartpole import CartPoleEnv, CartPoleVectorEnv
+from gymnasium.vector import SyncVectorEnv
 
 from rlref.conformance.watching import environment
 from rlref.conformance.watching.generators import LentGenerator, LentRandomState
@@ -20,6 +21,7 @@ Namespace = dict[str, Any]
 
 NUMPY_SAMPLERS = (
     *("rand", "random", "random_sample", "uniform", "choice", "binomial"),
+    *("exponential", "standard_exponential", "gumbel"),
     *("randn", "standard_normal", "normal", "multivariate_normal"),
 )
 REAL_GENERATOR, REAL_RANDOM_STATE = np.random.Generator, np.random.RandomState
@@ -67,6 +69,7 @@ def stand_ins() -> Iterator[tuple[object, str, Any]]:
     yield CartPoleEnv, "reset", environment.reset
     yield CartPoleEnv, "step", environment.step
     yield CartPoleVectorEnv, "reset", environment.reset_lanes
+    yield SyncVectorEnv, "step", environment.step_lanes
 
 
 def namespaces_of(functions: Iterable[Function]) -> list[Namespace]:

@@ -45,6 +45,7 @@ class Watch:
         self.read_the_rng = False  # through `random` or `uniform`, which a tape can serve
         self.drew_otherwise = False  # through its other methods, or an environment's generator
         self.episodes: list[list[float]] = []  # for each step: the observation, then the action
+        self.is_stepping_lanes = False
         self.under_way: dict[object, Any] = {}  # by environment
 
 
