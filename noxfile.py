@@ -46,9 +46,9 @@ def ports(session: nox.Session) -> None:
 
 @nox.session
 def faults(session: nox.Session) -> None:
-    """Every fault in the catalogue, through every way in."""
+    """Every fault in the catalogue, through every way in, and the stored long runs."""
     install(session, "test")
-    pytest(session, *PARALLEL, "tests/proofs/test_catalogue.py")
+    pytest(session, *PARALLEL, "tests/proofs/test_catalogue.py", "tests/proofs/test_long_runs.py")
 
 
 @nox.session

@@ -32,6 +32,11 @@ SLOWS_DOWN = (
     "alpha_theta, alpha_w, gamma\n",
     "alpha_theta / (1 + k // 4000), alpha_w, gamma\n",
 )
+STOPS_WHEN_SOLVED = (
+    "reinforce_on_cartpole",
+    "totals[k] = sum(rewards)",
+    "totals[k] = sum(rewards)\n        if k > 98 and totals[k - 99 : k + 1].min() == 500: break",
+)
 GIVES_UP = (
     "annealing",
     "        candidate = perturb(",
@@ -64,6 +69,7 @@ STOPS_REFITTING = (
         ("reinforce_cartpole", NO_CART_LIMIT),
         ("reinforce_cartpole", BOOTSTRAPS),
         ("reinforce_cartpole", SLOWS_DOWN),
+        ("reinforce_cartpole", STOPS_WHEN_SOLVED),
     ],
 )
 def test_a_fault_inside_a_whole_run_is_caught(operation, edit, precision):
@@ -113,10 +119,12 @@ def test_long_runs_reach_each_default_size(precision):
                 assert max(request[size] for request in requests) >= parameter.default, (name, size)
 
 
-def lengths(theta, states, noise, steps):
+def lengths(theta, states, noise, steps, strays=0):
     rng, found = np.random.default_rng(0), np.full(states.shape[1], steps)
+    first_stray = rng.integers(1, steps, len(found))
     for step in range(1, steps):
         actions = (theta * states).sum(axis=0) > 0
+        actions ^= (first_stray <= step) & (step < first_stray + strays)
         states = np.array(advance(states, actions, np.sin(states[2]), np.cos(states[2])))
         states += rng.normal(0, noise, states.shape)
         found[has_failed(states) & (found > step)] = step
@@ -129,7 +137,8 @@ def test_a_known_episode_keeps_its_length_under_heavy_rounding(known):
     n, slack = 3000, known_policies.SLACK
     theta = np.array(known.theta)[:, None] + np.random.default_rng(1).uniform(-slack, slack, (4, n))
     for u in known.start, 1 - known.start:
-        found = lengths(theta, np.full((4, n), -0.05 + 0.1 * u), 3e-6, min(known.longest + 9, 500))
+        states, steps = np.full((4, n), -0.05 + 0.1 * u), min(known.longest + 9, 500)
+        found = lengths(theta, states, 3e-6, steps, known.strays)
         assert known.shortest <= found.min() <= found.max() <= known.longest
 
 

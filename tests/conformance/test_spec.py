@@ -78,22 +78,26 @@ def test_schemas_and_the_protocols_table_are_not_stale():
     assert paths == {vector_path(*each) for each in FILES}
 
 
+def assert_same_cases(stored, fresh):
+    assert [case.request for case in stored] == [case.request for case in fresh], "run nox -s spec"
+    for old, new in zip(stored, fresh, strict=True):
+        assert old.expected.keys() == new.expected.keys()
+        assert not wrong_fields(old, {name: e.value for name, e in new.expected.items()})
+        for name, (clause, _, tolerance) in new.expected.items():
+            assert old.expected[name][::2] == (clause, pytest.approx(tolerance, 0.01, abs=0))
+
+
 @pytest.mark.parametrize("precision", PRECISIONS.values(), ids=PRECISIONS)
 def test_vectors_are_not_stale_whatever_the_maths_library(precision):
     for operation in OPERATIONS.values():
-        stored, fresh = stored_vectors(operation, precision), fresh_vectors(operation, precision)
-        assert [case.request for case in stored] == [case.request for case in fresh]
+        stored = stored_vectors(operation, precision)
         assert {e.clause for case in stored for e in case.expected.values()} == {*operation.clauses}
-        for old, new in zip(stored, fresh, strict=True):
-            assert old.expected.keys() == new.expected.keys()
-            assert not wrong_fields(old, {name: e.value for name, e in new.expected.items()})
-            for name, (clause, _, tolerance) in new.expected.items():
-                assert old.expected[name][::2] == (clause, pytest.approx(tolerance, 0.01, abs=0))
+        assert_same_cases(stored, fresh_vectors(operation, precision))
 
 
 def test_vectors_fit_their_schema():
     schema = json.loads((SPEC / "schemas/vectors.schema.json").read_text("utf-8"))
-    for path in SPEC.glob("vectors/*/*"):
+    for path in (*SPEC.glob("vectors/*/*"), *SPEC.glob("long-runs/*/*")):
         file = json.loads(path.read_text("utf-8"), parse_constant=pytest.fail)
         jsonschema.Draft202012Validator(schema).validate(file | {"cases": file["cases"][:6]})
 

@@ -8,8 +8,10 @@ from scipy import stats
 
 from rlref import theory
 from rlref.conformance.checks import samplings, statistics
-from rlref.conformance.gym.recorder import WATCHED_LANES
+from rlref.conformance.own.samples import STAND_INS
+from rlref.conformance.own.scripted import SCRIPTS
 from rlref.conformance.ports.serve import reference_port
+from rlref.conformance.ports.supervisor import Supervisor
 
 LOOSE = 0.1
 
@@ -21,6 +23,7 @@ def episodes(rng):
 
 
 NULLS = {
+    "variance": lambda rng: [statistics.mean_square("", rng.normal(size=600))],
     "starts": lambda rng: samplings.start_measures(rng.uniform(-0.05, 0.05, (600, 4))),
     "15-bit draws": lambda rng: samplings.perturbation_measures(
         rng.integers(2**15, size=(600, 4)) / 2**14 - 1
@@ -56,6 +59,19 @@ def test_a_gap_as_wide_as_the_report_states_is_detected(two_samples):
         assert test.failed
 
 
+def test_calibration_keeps_its_level_when_each_chance_depends_on_the_past_and_sees_a_bias():
+    def measure(rng, bias):
+        hits, chances = [False], []
+        for u in rng.random(300):
+            chances.append(0.05 if hits[-1] else 0.6)
+            hits.append(u < chances[-1] + bias)
+        return statistics.calibration("", np.array(hits[1:]), np.array(chances))
+
+    rng = np.random.default_rng(0)
+    assert np.mean([measure(rng, 0).p_value < LOOSE for _ in range(500)]) < LOOSE
+    assert all(measure(rng, 0.3).failed for _ in range(20))
+
+
 def test_a_shares_tolerance_is_the_edge_of_failing():
     def measure(k):
         return statistics.share("", np.arange(1000) < k, 0.5)
@@ -65,12 +81,15 @@ def test_a_shares_tolerance_is_the_edge_of_failing():
 
 
 def test_one_run_makes_no_more_tests_than_the_budget_is_split_between():
-    def n_tests(sampling):
-        rows = np.random.default_rng(0).random((50, len(sampling.columns)))
-        return 1 + (len(list(sampling.exact(rows))) if sampling.exact else len(sampling.columns))
+    port, everything = Supervisor(reference_port()), (*samplings.SAMPLINGS, *STAND_INS)
 
-    from_observations = 3 * (n_tests(samplings.SAMPLINGS[0]) + 4) + 4 * WATCHED_LANES
-    assert max(sum(map(n_tests, samplings.SAMPLINGS)), from_observations) <= statistics.MOST_TESTS
+    def n_tests(sampling):
+        if sampling.exact is None:
+            return 1 + len(sampling.columns)
+        return 1 + len(list(sampling.exact(sampling.draw(port, 0, 1))))
+
+    from_watched_steps = 3 * len(SCRIPTS["reinforce_cartpole"][1])
+    assert sum(map(n_tests, everything)) + from_watched_steps <= statistics.MOST_TESTS
     assert {each.operation for each in samplings.SAMPLINGS} == reference_port().declaration.own
 
 

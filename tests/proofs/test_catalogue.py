@@ -1,10 +1,13 @@
 """Every fault is caught, under its clause and by its name, through every way that can show it."""
 
+import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
 
 import rlref
+from rlref.conformance.clauses import foundations
 from rlref.conformance.faults.fault import Copy, catalogue
+from rlref.conformance.operations import OPERATIONS
 from tests import specimens
 
 # These need a second lane, or an automatic reset.
@@ -17,6 +20,12 @@ VECTOR_ONLY = {
     "lanes-share-a-start",
     "lanes-start-in-mirrored-pairs",
     "one-lane-has-no-left-limit",
+}
+# Whole runs on CartPole show these only to a check that knows the draws.
+BEYOND_STATISTICS = {
+    "episode-count-ignored",
+    "cartpole-learns-from-the-state",
+    "cartpole-episodes-cut-at-200",
 }
 
 
@@ -55,3 +64,40 @@ def test_fault_is_caught_and_named_as_one_finding(name, way):
     assert result.exit_status == (fault.clause != "COR-5"), result.breakage
     found = [(f.clause, [cause.name for cause in f.causes]) for f in result.findings]
     assert found == [(fault.clause, [name])]
+
+
+def offered_with_own_generator(fault):
+    """The operation that is checked under the fault's clause, and the first run built on it."""
+    basis = [name for name, each in OPERATIONS.items() if fault.clause in each.clauses]
+    runs = [
+        name
+        for name, each in OPERATIONS.items()
+        if each.random and any(fault.clause in foundations(clause) for clause in each.clauses)
+    ]
+    return list(dict.fromkeys(basis[:1] + runs[:1]))
+
+
+# The others are faults of a generator, which are judged that way above, or of an environment.
+WITH_OWN_GENERATOR = [
+    name
+    for name, fault in catalogue().items()
+    if "python" in ways(fault) and offered_with_own_generator(fault)
+]
+
+
+@pytest.mark.parametrize("way", ["global generator", "own generator over the protocol"])
+@pytest.mark.parametrize("name", WITH_OWN_GENERATOR)
+def test_with_an_own_generator_a_fault_is_caught_or_its_clause_is_not_judged(name, way):
+    fault = catalogue()[name]
+    offered = offered_with_own_generator(fault)
+    if way == "global generator":
+        port = specimens.as_untaped_module(Copy(fault.edits), np.random, offered)
+        result = rlref.check(python=port, strict=True)
+    else:
+        result = rlref.check(specimens.as_command(name, "own", *offered), strict=True)
+    if fault.same_distribution:
+        assert result.conforms
+    elif way == "global generator" or name not in BEYOND_STATISTICS:
+        assert result.exit_status == 1
+    else:
+        assert fault.clause in {each.clause for each in result.not_judged}

@@ -6,7 +6,7 @@ from gymnasium.vector import AutoresetMode
 
 import rlref
 from rlref.conformance.faults.fault import Copy
-from tests import specimens
+from tests import specimens, styles
 from tests.example_ports import build
 from tests.variants import FLOAT32_STATE, PYTHON_VARIANTS, copy_of
 
@@ -15,6 +15,16 @@ from tests.variants import FLOAT32_STATE, PYTHON_VARIANTS, copy_of
 def commands(tmp_path_factory):
     folder = tmp_path_factory.mktemp("ports")
     return {name: build(name, folder) for name in ("c-fma", "c-float32", "javascript")}
+
+
+@pytest.fixture(scope="session")
+def untaped_command(tmp_path_factory):
+    """The float32 build, greeting as a port that has only its own generator."""
+    (program,) = build("c-float32", tmp_path_factory.mktemp("untaped"))
+    binary = program.read_bytes()
+    assert binary.count(b"%zu both") == 1
+    program.write_bytes(binary.replace(b"%zu both", b"%zu own "))
+    return [program]
 
 
 def environments():
@@ -32,4 +42,20 @@ def test_no_correct_port_fails(seed, commands):
     ports |= {name: {"python": specimens.as_module(copy_of(name))} for name in PYTHON_VARIANTS}
     ports |= {name: {"gym": env} for name, env in environments().items()}
     results = {name: rlref.check(**way, seed=seed, strict=True) for name, way in ports.items()}
-    assert {n: r.breakage or r.findings for n, r in results.items() if not r.conforms} == {}
+    assert alarms(results) == {}
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_no_correct_port_with_its_own_generator_fails(seed, untaped_command):
+    private = styles.PRIVATE[0], styles.PRIVATE[1].replace("Random(0)", f"Random({seed})")
+    ports = {style: {"python": styles.port(style)} for style in styles.STYLES}
+    ports["a private generator"] = {"python": styles.port("by_hand", private)}
+    ports["float32, with no tape"] = {"command": untaped_command}
+    results = {name: rlref.check(**way, seed=seed, strict=True) for name, way in ports.items()}
+    assert alarms(results) == {}
+
+
+def alarms(results):
+    return {
+        n: r.breakage or r.findings or r.not_judged for n, r in results.items() if not r.conforms
+    }

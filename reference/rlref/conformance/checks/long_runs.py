@@ -15,10 +15,12 @@ from rlref.conformance.checks.cases import Case, make_case
 from rlref.conformance.checks.landings import on_a_knife_edge, on_the_limits
 from rlref.conformance.operations.cartpole import nearly_orthogonal
 from rlref.conformance.operations.cross_entropy import normal_draws
+from rlref.conformance.operations.grid import GRID
 from rlref.conformance.operations.known_policies import (
     LEAVES_THE_TRACK_LATE,
     OUTLASTS,
     OUTLASTS_BY_FAR,
+    OUTLASTS_FROM_REST,
     SPRINTS,
     STAYS_ON_THE_TRACK,
     KnownEpisode,
@@ -272,11 +274,18 @@ def taught(known: KnownEpisode, start: list[float]) -> list[float]:
     return lesson + start + [0.5] * min(known.longest, TIME_LIMIT) + forced(start, always(LEFT))
 
 
+def taught_for_good() -> list[float]:
+    """A lesson, and then draws of one half. When they loop, the lesson's fall in mid-episode."""
+    lesson = [0.5 - weight / 16 for weight in OUTLASTS_FROM_REST.theta]  # its first push is left
+    return lesson + [0.5 + 1 / GRID] * 11 + [0.5] * (30 * (4 + TIME_LIMIT) + 130)
+
+
 def cartpole_runs() -> Iterator[Alternatives]:
     yield [Run((1, 2**-10, 0, 0.5), forced([0.125, 0.25, 0.625, 0.875], always(RIGHT)))]
     # With α_w = 1 only an episode's first step teaches, and w shows the return of its last.
     for rates in (16, 1, 0.125), (16, 2**-8, 0):
         yield [Run((3, *rates), taught(OUTLASTS_BY_FAR, [OUTLASTS_BY_FAR.start] * 4))]
+    yield [Run((104, 16, 1, 0), taught_for_good())]  # it counts as solved for 100 episodes
     for start in both_ways(SPRINTS[0]):
         yield [Run((3, 16, 2**-8, 0), taught(SPRINTS[0], start))]
     for landings in on_the_limits():

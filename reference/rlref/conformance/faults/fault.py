@@ -32,6 +32,7 @@ class Fault(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     edits: tuple[Edit, ...]
     variant: bool = False  # legitimate elsewhere, though it does not conform
     hidden_from_gym: str = ""  # why observations cannot show it, if they cannot
+    same_distribution: str = ""  # why a port with its own generator may have it, if one may
 
 
 @cache

@@ -19,6 +19,7 @@ class KnownEpisode(NamedTuple):
     start: float  # each of the reset's four draws
     shortest: int
     longest: int
+    strays: int = 0  # how many actions in a row may go against the policy
 
 
 # It leaves the track near step 1,100, so that a port with no time limit answers too.
@@ -29,11 +30,19 @@ OUTLASTS_BY_FAR = KnownEpisode(DRIFTING, 0.125, 500, 500)
 OUTLASTS = KnownEpisode((-0.5, 1.5, 6.0, 2.0), 0.125, 500, 500)
 LEAVES_THE_TRACK_LATE = KnownEpisode((-0.75, 1.5, 6.0, 2.0), 0.125, 420, 475)
 STAYS_ON_THE_TRACK = KnownEpisode(LEAVES_THE_TRACK_LATE.theta, 0.4375, 500, 500)
+OUTLASTS_FROM_REST = KnownEpisode(DRIFTING, 0.5, 500, 500, strays=4)
 SPRINTS = (  # off the track, at over 3 m/s
     KnownEpisode((1.625, -1.0, 0.375, 0.6875), 0.9375, 114, 114),
     KnownEpisode((2.25, -1.5, 1.5, 0.5), 0.0625, 114, 114),
 )
-KNOWN_EPISODES = (OUTLASTS_BY_FAR, OUTLASTS, LEAVES_THE_TRACK_LATE, STAYS_ON_THE_TRACK, *SPRINTS)
+KNOWN_EPISODES = (
+    OUTLASTS_BY_FAR,
+    OUTLASTS,
+    LEAVES_THE_TRACK_LATE,
+    STAYS_ON_THE_TRACK,
+    OUTLASTS_FROM_REST,
+    *SPRINTS,
+)
 SLACK = 1e-4  # how far each weight may be from the table's
 
 # These last 500 steps from every start.

@@ -155,7 +155,8 @@ class Learner:
             rate_error = eps * (4 if gamma == 1 else 4 + t)
             step_error = advantage * (p_error + rate_error) + self.w_error + g_error
             self.theta_error += rate * (step_error * math.hypot(*seen) + advantage * doubt)
-            self.theta_error += eps * math.hypot(*self.left, *self.right)
+            if rate:  # adding nothing rounds nothing
+                self.theta_error += eps * math.hypot(*self.left, *self.right)
             self.w_error *= abs(1 - alpha_w)
             self.w_error += alpha_w * (g_error + 2 * eps * advantage) + 2 * eps * abs(w)
             self.w = w

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rlref.conformance.operations.fields import Values
+from rlref.conformance.operations.grid import GRID
 from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS, known_episode
 from rlref.conformance.operations.margins import (
     Learner,
@@ -119,9 +120,10 @@ class ReinforceCartpole(Operation):
                 follow_episode(choose, draws, precision)
             except TooClose:
                 # Under draws of one half the policy is greedy, and the length may still be known.
-                if not known or set(given.draws[first : first + known.longest]) != {0.5}:
+                if not known or known.shortest != known.longest:
                     raise
-                if known.shortest != known.longest:
+                deciding = given.draws[first : first + known.longest]
+                if sum(abs(u - 0.5) > 1 / GRID for u in deciding) > known.strays:
                     raise
                 steps += [UNKNOWN_STEP] * (known.longest - len(steps))
                 draws.used = first + known.longest

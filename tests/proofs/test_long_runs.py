@@ -1,0 +1,17 @@
+"""The stored long runs are what their recipes give. Following those takes half a minute."""
+
+import pytest
+
+from rlref.conformance.checks.long_runs import LONG_RUNS, fresh_long_runs
+from rlref.conformance.checks.vectors import stored_long_runs
+from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.operations.precision import PRECISIONS
+from tests.conformance.test_spec import assert_same_cases
+
+
+@pytest.mark.parametrize("precision", PRECISIONS.values(), ids=PRECISIONS)
+@pytest.mark.parametrize("name", LONG_RUNS)
+def test_long_runs_are_not_stale_whatever_the_maths_library(name, precision):
+    operation = OPERATIONS[name]
+    fresh = list(fresh_long_runs(operation, precision))
+    assert_same_cases(stored_long_runs(operation, precision), fresh)
