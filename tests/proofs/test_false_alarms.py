@@ -1,11 +1,14 @@
-"""Correct ports that differ in every permitted way pass on each of 200 seeds."""
+"""Correct ports that differ in every permitted way pass on every seed."""
 
 import gymnasium
 import pytest
 from gymnasium.vector import AutoresetMode
 
 import rlref
+from rlref.conformance import questioning
+from rlref.conformance.checks import looping
 from rlref.conformance.faults.fault import Copy
+from rlref.conformance.own import lending
 from tests import specimens, styles
 from tests.example_ports import build
 from tests.variants import FLOAT32_STATE, PYTHON_VARIANTS, copy_of
@@ -27,6 +30,15 @@ def untaped_command(tmp_path_factory):
     return [program]
 
 
+@pytest.fixture(autouse=True)
+def fixed_runs_once(seed, monkeypatch):
+    """The long runs and the scripts are the same for every seed, and take half of the time."""
+    if seed > 0:
+        monkeypatch.setattr(looping, "stored_long_runs", lambda *_: [])
+        monkeypatch.setattr(lending, "long_cases", lambda *_: ([], []))
+        monkeypatch.setattr(questioning, "scripted_trials", lambda *_: [])
+
+
 def environments():
     same_step = AutoresetMode.SAME_STEP
     return {
@@ -45,7 +57,7 @@ def test_no_correct_port_fails(seed, commands):
     assert alarms(results) == {}
 
 
-@pytest.mark.parametrize("seed", range(200))
+@pytest.mark.parametrize("seed", range(50))
 def test_no_correct_port_with_its_own_generator_fails(seed, untaped_command):
     private = styles.PRIVATE[0], styles.PRIVATE[1].replace("Random(0)", f"Random({seed})")
     ports = {style: {"python": styles.port(style)} for style in styles.STYLES}

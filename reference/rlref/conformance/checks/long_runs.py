@@ -277,7 +277,8 @@ def taught(known: KnownEpisode, start: list[float]) -> list[float]:
 def taught_for_good() -> list[float]:
     """A lesson, and then draws of one half. When they loop, the lesson's fall in mid-episode."""
     lesson = [0.5 - weight / 16 for weight in OUTLASTS_FROM_REST.theta]  # its first push is left
-    return lesson + [0.5 + 1 / GRID] * 11 + [0.5] * (30 * (4 + TIME_LIMIT) + 130)
+    pushes = [0.5 + 1 / GRID] * (len(forced(lesson, always(LEFT))) - 4)
+    return lesson + pushes + [0.5] * (30 * (4 + TIME_LIMIT) + 130)
 
 
 def cartpole_runs() -> Iterator[Alternatives]:
