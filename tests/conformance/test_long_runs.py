@@ -37,6 +37,11 @@ STOPS_WHEN_SOLVED = (
     "totals[k] = sum(rewards)",
     "totals[k] = sum(rewards)\n        if k > 98 and totals[k - 99 : k + 1].min() == 500: break",
 )
+RESTS_WHEN_SOLVED = (
+    "reinforce_on_cartpole",
+    "        theta, w = reinforce_cartpole_update(",
+    "        if k < 50 or totals[k - 50 : k].min() < 475: theta, w = reinforce_cartpole_update(",
+)
 GIVES_UP = (
     "annealing",
     "        candidate = perturb(",
@@ -70,6 +75,8 @@ STOPS_REFITTING = (
         ("reinforce_cartpole", BOOTSTRAPS),
         ("reinforce_cartpole", SLOWS_DOWN),
         ("reinforce_cartpole", STOPS_WHEN_SOLVED),
+        ("reinforce_cartpole", RESTS_WHEN_SOLVED),
+        ("evaluate_policy", ("cartpole", "theta_acc * cos / TOTAL_MASS", "theta_acc / TOTAL_MASS")),
     ],
 )
 def test_a_fault_inside_a_whole_run_is_caught(operation, edit, precision):
@@ -134,7 +141,7 @@ def lengths(theta, states, noise, steps, strays=0):
 @pytest.mark.parametrize("known", known_policies.KNOWN_EPISODES)
 def test_a_known_episode_keeps_its_length_under_heavy_rounding(known):
     # In float32 a step rounds the pole's angle by about 1e-8, and its speed by about 1e-7.
-    n, slack = 3000, known_policies.SLACK
+    n, slack = 3000, known.slack
     theta = np.array(known.theta)[:, None] + np.random.default_rng(1).uniform(-slack, slack, (4, n))
     for u in known.start, 1 - known.start:
         states, steps = np.full((4, n), -0.05 + 0.1 * u), min(known.longest + 9, 500)

@@ -21,7 +21,7 @@ CART, POLE = LIMITS
 # Policies that cross a limit: late, after some chaos, and too soon for float32 to lose track.
 CROSSING = ((CART, SPRINTS[0].theta), (POLE, (0, 0, 1, 0)), (POLE, (0.5, 0.25, 1, 0)))
 # Policies that swing the pole to and fro, and fall within about 40 steps.
-SWINGING = ((1, 0.5, 0.25, 0.5), (0, 0, 1, 0), (-0.125, 0.75, 0.375, 0.5))
+SWINGING = ((1, 0.5, 0.25, 0.5), (0, 0, 1, 0), (0, 1, 0, 0.75), (0, 1.625, 0.875, 1.125))
 LONGEST = 130
 DRAWS = np.arange(1, GRID) / GRID
 
@@ -39,6 +39,15 @@ class Episodes(NamedTuple):
     lengths: Any
     last_states: Array
     states_before: Array
+    actions: list[Any]  # for each step
+    widest_swings: list[Array]  # the largest angle up to each step
+
+    def swing_before_parting(self, i: int) -> float:
+        """The widest angle before this start's episode and the next act differently, if they do."""
+        for step in range(min(self.lengths[i : i + 2])):
+            if self.actions[step][i] != self.actions[step][i + 1]:
+                return float(self.widest_swings[step][i])
+        return 0.0
 
     def landings(self, starts: Iterable[int], may_lengthen: bool) -> Iterator[Landing]:
         """A rival that is a step longer stops winning if the length grows; a tie, if it shrinks."""
@@ -53,9 +62,13 @@ class Episodes(NamedTuple):
 @cache
 def play(theta: Weights) -> Episodes:
     states: Any = np.tile(-START_RANGE + 2 * START_RANGE * DRAWS, (4, 1))
-    episodes = Episodes(theta, np.zeros(len(DRAWS), int), 0 * states, 0 * states)
+    episodes = Episodes(theta, np.zeros(len(DRAWS), int), 0 * states, 0 * states, [], [])
+    swings = np.zeros(len(DRAWS))
     for step in range(1, LONGEST):
         before, actions = states, dot(theta, states.astype(np.float32).astype(float)) > 0
+        swings = np.maximum(swings, np.abs(before[2]))
+        episodes.actions.append(actions)
+        episodes.widest_swings.append(swings)
         states = np.array(advance(states, actions, np.sin(states[2]), np.cos(states[2])))
         ends = has_failed(states) & (episodes.lengths == 0)
         episodes.lengths[ends] = step
@@ -79,14 +92,18 @@ def on_the_limits() -> Iterator[list[Landing]]:
             yield list(episodes.landings(nearest, may_lengthen=is_outside))
 
 
-def on_a_knife_edge() -> Iterator[list[Landing]]:
-    """For each side of a few jumps in length: the nearest start, then ones farther from it."""
+def on_a_knife_edge(n_jumps: int) -> Iterator[list[Landing]]:
+    """For each side of some jumps in length: the nearest start, then ones farther from it."""
     for theta in SWINGING:
         episodes = play(theta)
         lengths = episodes.lengths
-        is_short = (np.minimum(lengths[:-1], lengths[1:]) > 12) & (lengths[1:] < 45)
-        jumps = np.flatnonzero(is_short & (lengths[:-1] < 45) & (np.abs(np.diff(lengths)) > 1))
-        for left in jumps[np.linspace(0, len(jumps) - 1, 3).astype(int)]:
+        is_short = (lengths > 12) & (lengths < 45)
+        changes = np.flatnonzero(is_short[:-1] & is_short[1:] & (np.diff(lengths) != 0))
+        # Some errors build up only at wide angles, so some decisions must come after those.
+        swings = {i: episodes.swing_before_parting(i) for i in changes.tolist()}
+        jumps = sorted((i for i in swings if swings[i]), key=swings.__getitem__)
+        for place in np.unique(np.linspace(0, len(jumps) - 1, n_jumps).astype(int)).tolist():
+            left = jumps[place]
             for near, far, way in (left, left + 1, -1), (left + 1, left, 1):
                 starts = (near + way * offset for offset in (0, 1, 2, 4, 8, 16, 32, 64))
                 inside = (i for i in starts if 0 <= i < len(DRAWS))

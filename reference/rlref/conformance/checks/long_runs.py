@@ -15,7 +15,6 @@ from rlref.conformance.checks.cases import Case, make_case
 from rlref.conformance.checks.landings import on_a_knife_edge, on_the_limits
 from rlref.conformance.operations.cartpole import nearly_orthogonal
 from rlref.conformance.operations.cross_entropy import normal_draws
-from rlref.conformance.operations.grid import GRID
 from rlref.conformance.operations.known_policies import (
     LEAVES_THE_TRACK_LATE,
     OUTLASTS,
@@ -87,8 +86,9 @@ def evaluations() -> Iterator[Alternatives]:
         yield from ([Run((known.theta, 1), start)] for start in both_ways(known))
     for theta, u in SPEEDING:
         yield from ([Run((theta, 1), [draw] * 4)] for draw in (u, 1 - u))
-    for landings in (*on_the_limits(), *on_a_knife_edge()):
+    for landings in (*on_the_limits(), *on_a_knife_edge(24)):
         yield [Run((each.theta, 1), [each.start] * 4) for each in landings]
+    for landings in on_the_limits():
         yield [Run((each.theta, 1), [1 - each.start] * 4) for each in landings]
     yield from ([Run(((0, 0, scale, 0), 1), [0.25] * 4)] for scale in (1e-12, 1e12))
     for u, gap in itertools.product((0.125, 0.375, 0.625, 0.875), (1e-11, -1e-11)):
@@ -142,7 +142,7 @@ def contests() -> Iterator[list[tuple[Entrant, Entrant]]]:
     for pair in (LEAVES_THE_TRACK_LATE, OUTLASTS), (OUTLASTS, OUTLASTS_BY_FAR):
         first, second = (Entrant([w / 4 for w in known.theta], known.start) for known in pair)
         yield [(first, second)]
-    for landings in (*on_the_limits(), *on_a_knife_edge()):
+    for landings in (*on_the_limits(), *on_a_knife_edge(6)):
         yield [
             (Entrant([w / 2 for w in each.theta], each.start), Entrant(each.theta, each.rival))
             for each in landings
@@ -275,10 +275,12 @@ def taught(known: KnownEpisode, start: list[float]) -> list[float]:
 
 
 def taught_for_good() -> list[float]:
-    """A lesson, and then draws of one half. When they loop, the lesson's fall in mid-episode."""
+    """A lesson, and then draws of nearly one half, whose starts teach a very little more each.
+
+    When the draws loop, those of the lesson come in mid-episode.
+    """
     lesson = [0.5 - weight / 16 for weight in OUTLASTS_FROM_REST.theta]  # its first push is left
-    pushes = [0.5 + 1 / GRID] * (len(forced(lesson, always(LEFT))) - 4)
-    return lesson + pushes + [0.5] * (30 * (4 + TIME_LIMIT) + 130)
+    return lesson + [OUTLASTS_FROM_REST.start] * (30 * (4 + TIME_LIMIT) + 140)
 
 
 def cartpole_runs() -> Iterator[Alternatives]:
@@ -286,7 +288,7 @@ def cartpole_runs() -> Iterator[Alternatives]:
     # With α_w = 1 only an episode's first step teaches, and w shows the return of its last.
     for rates in (16, 1, 0.125), (16, 2**-8, 0):
         yield [Run((3, *rates), taught(OUTLASTS_BY_FAR, [OUTLASTS_BY_FAR.start] * 4))]
-    yield [Run((104, 16, 1, 0), taught_for_good())]  # it counts as solved for 100 episodes
+    yield [Run((104, 16, 0, 0), taught_for_good())]  # it counts as solved for 100 episodes
     for start in both_ways(SPRINTS[0]):
         yield [Run((3, 16, 2**-8, 0), taught(SPRINTS[0], start))]
     for landings in on_the_limits():

@@ -7,6 +7,7 @@ with errors in θ and in every step that are far larger than float32's.
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rlref.conformance.operations.grid import GRID
 from rlref.core.randomness import Tape
 
 Weights = tuple[float, float, float, float]
@@ -20,6 +21,7 @@ class KnownEpisode(NamedTuple):
     shortest: int
     longest: int
     strays: int = 0  # how many actions in a row may go against the policy
+    slack: float = 1e-4  # how far each weight may be from the table's
 
 
 # It leaves the track near step 1,100, so that a port with no time limit answers too.
@@ -30,7 +32,7 @@ OUTLASTS_BY_FAR = KnownEpisode(DRIFTING, 0.125, 500, 500)
 OUTLASTS = KnownEpisode((-0.5, 1.5, 6.0, 2.0), 0.125, 500, 500)
 LEAVES_THE_TRACK_LATE = KnownEpisode((-0.75, 1.5, 6.0, 2.0), 0.125, 420, 475)
 STAYS_ON_THE_TRACK = KnownEpisode(LEAVES_THE_TRACK_LATE.theta, 0.4375, 500, 500)
-OUTLASTS_FROM_REST = KnownEpisode(DRIFTING, 0.5, 500, 500, strays=4)
+OUTLASTS_FROM_REST = KnownEpisode(DRIFTING, 0.5 + 1 / GRID, 500, 500, strays=4, slack=0.08)
 SPRINTS = (  # off the track, at over 3 m/s
     KnownEpisode((1.625, -1.0, 0.375, 0.6875), 0.9375, 114, 114),
     KnownEpisode((2.25, -1.5, 1.5, 0.5), 0.0625, 114, 114),
@@ -43,7 +45,6 @@ KNOWN_EPISODES = (
     OUTLASTS_FROM_REST,
     *SPRINTS,
 )
-SLACK = 1e-4  # how far each weight may be from the table's
 
 # These last 500 steps from every start.
 ALWAYS_LASTING: tuple[Weights, ...] = (DRIFTING, (0.1, 0.5, 3.0, 1.0))
@@ -55,7 +56,7 @@ def known_episode(theta: Sequence[float], tape: Tape) -> KnownEpisode | None:
     for known in KNOWN_EPISODES:
         scale = theta[2] / known.theta[2]
         pairs = zip(theta, known.theta, strict=True)
-        is_multiple = all(abs(ours - scale * its) < SLACK * scale for ours, its in pairs)
+        is_multiple = all(abs(ours - scale * its) < known.slack * scale for ours, its in pairs)
         if is_multiple and start in ((known.start,) * 4, (1 - known.start,) * 4):
             return known
     return None

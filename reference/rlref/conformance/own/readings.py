@@ -31,6 +31,7 @@ AS_NEEDED: dict[str, Order] = {
 }
 AT_THE_OUTSET: dict[str, Order] = {
     "all noise first": lambda use: use.role not in (Role.NOISE, *NORMAL),
+    "all noise and acceptance first": lambda use: use.role is Role.START,
     "all starts first": lambda use: use.role is not Role.START,
     "all acceptance first": lambda use: use.role is not Role.ACCEPTANCE,
     "all noise, then all acceptance": lambda use: (use.role is Role.START, use.role.value),
@@ -146,5 +147,5 @@ def readings(roles: set[Role], takes_normals: bool, takes_starts: bool) -> Itera
     return (
         reading
         for reading in itertools.starmap(Reading, options)
-        if not (reading.is_lazy and "all acceptance" in reading.order)
+        if not (reading.is_lazy and reading.order in UP_FRONT and "acceptance" in reading.order)
     )
