@@ -91,7 +91,7 @@ def properties(session: nox.Session) -> None:
 
 @nox.session
 def alarms(session: nox.Session) -> None:
-    """Correct ports on 200 seeds each. Needs cc and node."""
+    """Correct ports on many seeds each. Needs cc and node."""
     install(session, "test")
     pytest(session, *PARALLEL, "tests/proofs/test_false_alarms.py")
 
@@ -129,6 +129,6 @@ def bench(session: nox.Session) -> None:
 
 @nox.session
 def spec(session: nox.Session) -> None:
-    """Write the vectors, the schemas and the protocol's table again."""
+    """Write the vectors, the long runs, the schemas and the protocol's table again."""
     install(session)
     session.run("python", "-m", "rlref.conformance.generated_spec")

@@ -76,6 +76,39 @@ def test_what_follows_from_a_ports_own_answers_is_checked(operation, old, new, c
     assert clause in failed(judge("by_hand", operation, PRIVATE, (old, new)))
 
 
+@pytest.mark.parametrize(
+    ("style", "operation", "edits"),
+    [
+        ("by_hand", "evaluate_policy", [PRIVATE, ("len(steps) < 500 and ", "")]),
+        ("by_hand", "metropolis_annealing", [("len(steps) < 500 and ", "")]),
+        (
+            "tutorial",
+            "simulated_annealing",
+            [("or truncated\n        totals.append(total)", "\n        totals.append(total)")],
+        ),
+    ],
+)
+def test_a_run_with_no_time_limit_fails_and_does_not_hang(style, operation, edits, tmp_path):
+    (tmp_path / "port.py").write_text(styles.source(style, *edits), "utf-8")
+    assert rlref.check(python=tmp_path / "port.py", only=operation).exit_status == 1
+
+
+def test_code_that_numba_compiles_is_judged_unwatched(tmp_path):
+    compiled = (
+        "import numba, numpy\n\n\n@numba.njit\ndef _uniform():\n    return numpy.random.random()\n"
+    )
+    edit = "def _uniform():\n    return random.random()\n", compiled
+    (tmp_path / "port.py").write_text(styles.source("by_hand", edit), "utf-8")
+    assert rlref.check(python=tmp_path / "port.py", only="metropolis_search").conforms
+
+
+def test_a_known_failure_does_not_spare_the_other_clauses_their_samples(tmp_path):
+    (tmp_path / "known").write_text("MET-3")
+    edits = PRIVATE, ("best_score=top", "best_score=now"), ("gain / temperature", "gain / 9")
+    result = judge("by_hand", "metropolis_search", *edits, known_failures=tmp_path / "known")
+    assert failed(result) == {"RAND-2"}
+
+
 def test_choosing_a_clause_chooses_the_sample_that_stands_in_for_it():
     edits = PRIVATE, ("gain / temperature", "gain * temperature")
     result = judge("by_hand", "metropolis_search", *edits, only="MET-1")

@@ -1,4 +1,6 @@
 import json
+import random
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import jsonschema
@@ -36,6 +38,17 @@ def test_a_ports_text_stays_text(result):
     html = MarkdownIt().render(as_markdown(result))
     assert not any(tag in html for tag in ("<script>", "<b>", "<h1>", "</failure>"))
     assert as_text(result).replace("\n", "").isprintable()
+
+
+def test_an_undecided_run_is_green_in_no_report_and_needs_version_2():
+    port = SimpleNamespace(standard_normal=lambda: random.gauss(0, 1))
+    result = rlref.check(python=port, only="CEM-1")
+    schema = json.loads((SPEC / "schemas/report.schema.json").read_text("utf-8"))
+    jsonschema.validate(report := json.loads(as_json(result)), schema)
+    assert (report["verdict"], report["format_version"], result.exit_status) == ("undecided", 2, 4)
+    assert ElementTree.fromstring(as_junit(result))[0].get("errors") == "1"
+    assert "NOT JUDGED  CEM-1" in as_markdown(result)
+    assert rlref.check(python=port).format_version == 1
 
 
 def test_a_failure_shows_what_a_porter_needs():

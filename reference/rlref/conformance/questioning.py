@@ -1,6 +1,6 @@
 """What is asked of a port's functions, which depends on where each takes its draws from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from rlref.conformance.checks.exact import exact_trials
 from rlref.conformance.checks.looping import sendable_long_runs
@@ -10,7 +10,7 @@ from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.operation import Operation
 from rlref.conformance.own.counting import COUNTED, counted_trials
 from rlref.conformance.own.implied import IMPLICATIONS, extreme_trials, implied_trials
-from rlref.conformance.own.lending import is_taped, lent_trials
+from rlref.conformance.own.lending import is_taped, lent_trials, warm_up
 from rlref.conformance.own.lent_cases import PLAIN
 from rlref.conformance.own.samples import STAND_INS
 from rlref.conformance.own.scripted import SCRIPTS, scripted_trials
@@ -24,6 +24,7 @@ DRAWS_UNSEEN = (
     " and their distribution, were checked; take the draws from the tape to have this judged"
 )
 SAMPLE_FAILED = "with the port's own generator this rests on a sample, which failed"
+ALREADY_WRONG = "a run that has already failed is not sampled"
 NO_LOOPING = "the longest run was not tried, as the port does not loop over its draws"
 # Watched steps show all of these runs. They leave a search's noise unseen.
 SHOWN_BY_STEPS = ("evaluate_policy", "reinforce_cartpole")
@@ -44,6 +45,8 @@ class Interview:
     evidence: Evidence
     has_tape: bool
     has_own_generator: bool
+    follows_loans: bool = False
+    trials: list[Trial] = field(default_factory=list)
 
     def wants(self, clause: str) -> bool:
         return self.search.selection.includes(clause, self.operation.name)
@@ -55,20 +58,30 @@ class Interview:
             self.evidence.unjudged.append(unjudged)
 
     def conduct(self) -> None:
-        operation, trials, is_exact = self.operation, [], self.has_tape
-        wants_its_clauses = any(map(self.wants, operation.clauses))
+        wants_its_clauses = any(map(self.wants, self.operation.clauses))
         if wants_its_clauses and self.has_tape:
-            trials = self.taped_trials() + self.stepped_trials()
+            self.keep(self.taped_trials() + self.stepped_trials())
         elif wants_its_clauses:
-            trials, is_exact = self.untaped_trials()
-        self.evidence.trials += [trial for trial in trials if self.wants(trial.clause)]
-        if self.has_own_generator:
-            # Most stand-ins read the draws off the answers, which must be right for that.
-            stands_in = not is_exact and not any(trial.failed for trial in trials)
-            self.sample(stands_in, for_its_clauses=wants_its_clauses)
-        if operation.name in self.port.broken:
-            clauses = sorted(clause for clause, _ in pairs_of(operation, self.has_own_generator))
+            self.question_without_a_tape()
+        if self.has_own_generator and not self.is_settled:
+            self.sample(for_its_clauses=wants_its_clauses)
+
+        pairs = pairs_of(self.operation, self.has_own_generator)
+        clauses = sorted(clause for clause, _ in pairs)
+        if self.operation.name in self.port.broken:
             self.leave_unjudged(clauses, BROKE, undecided=True)
+        elif self.is_settled:
+            self.leave_unjudged(clauses, ALREADY_WRONG)
+
+    def keep(self, trials: list[Trial]) -> None:
+        self.trials += trials
+        self.evidence.trials += [trial for trial in trials if self.wants(trial.clause)]
+
+    @property
+    def is_settled(self) -> bool:
+        """A run on CartPole that is known to be wrong is left alone: its episodes may never end."""
+        is_untaped_run = self.operation.name in SCRIPTS and not self.has_tape
+        return is_untaped_run and any(trial.failed for trial in self.trials)
 
     def taped_trials(self) -> list[Trial]:
         long_runs, are_all = sendable_long_runs(self.port, self.operation)
@@ -82,29 +95,30 @@ class Interview:
             return []
         return scripted_trials(self.port, self.operation, self.search.seed)
 
-    def untaped_trials(self) -> tuple[list[Trial], bool]:
-        """The trials, and whether the port's draws could be followed through every case."""
+    def question_without_a_tape(self) -> None:
         port, operation, name = self.port, self.operation, self.operation.name
         seed, effort = self.search.seed, self.search.effort
-        # These come first, so that code which compiles on its first call does so unwatched.
-        trials = implied_trials(port, operation, seed, effort) if name in IMPLICATIONS else []
-        is_followed = False
+        stepped: list[Trial] = []
         if port.can_be_watched and name in PLAIN:
-            lent, is_followed = lent_trials(port, operation, seed, effort)
-            trials = lent + trials
-        if port.can_be_watched and name in SCRIPTS and not is_followed:
-            trials += extreme_trials(port, operation)
-            trials += counted_trials(port, operation) if name in COUNTED else []
-        stepped = self.stepped_trials()
+            warm_up(port, operation)
+            lent, self.follows_loans = lent_trials(port, operation, seed, effort)
+            stepped = self.stepped_trials()
+            self.keep(lent + stepped)
+        if port.can_be_watched and name in SCRIPTS and not self.follows_loans:
+            self.keep(extreme_trials(port, operation))
+            self.keep(counted_trials(port, operation) if name in COUNTED else [])
+        if name in IMPLICATIONS and not self.is_settled:
+            self.keep(implied_trials(port, operation, seed, effort))
+
         is_implied = name in IMPLICATIONS and IMPLICATIONS[name].are_complete
         is_stepped = stepped and name in SHOWN_BY_STEPS
-        if not (is_followed or is_implied or is_stepped or name in port.broken):
+        if not (self.follows_loans or is_implied or is_stepped or name in port.broken):
             self.leave_unjudged(list(operation.clauses), DRAWS_UNSEEN)
-        return trials + stepped, is_followed
 
-    def sample(self, stands_in: bool, for_its_clauses: bool) -> None:
+    def sample(self, for_its_clauses: bool) -> None:
         """Where samples stand in for a tape, choosing the operation's clauses chooses them too."""
         seed, effort = self.search.seed, self.search.effort
+        stands_in = not (self.has_tape or self.follows_loans)
         for index, sampling in enumerate((*SAMPLINGS, *STAND_INS * stands_in)):
             is_chosen = self.wants(sampling.clause) or (stands_in and for_its_clauses)
             if sampling.operation != self.operation.name or not is_chosen:

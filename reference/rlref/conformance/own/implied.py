@@ -103,7 +103,13 @@ def implied_trials(port: Supervisor, operation: Operation, seed: int, effort: in
     cases = usual_cases(operation, port.precision, seed, effort)
     usual: list[Values] = [case.request | {"draws": None} for case in cases]
     extra = [own_request(operation, each, port.precision) for each in inputs]
-    answers = port.ask(operation, usual, seed=seed)
-    for request in extra:
-        answers += port.ask(operation, [request], patience=PATIENCE)
-    return examination.trials(usual + extra, answers)
+    requests, answers = [], []
+    for k, request in enumerate(extra, 1):
+        if not (answer := port.ask(operation, [request], seed=seed + k, patience=PATIENCE)):
+            break
+        requests.append(request)
+        answers += answer
+        # With no time limit the next policy, which never falls, would never stop.
+        if operation.name == "evaluate_policy" and examination.first_breach(request, answer[0]):
+            return examination.trials(requests, answers)
+    return examination.trials(requests + usual, answers + port.ask(operation, usual, seed=seed))

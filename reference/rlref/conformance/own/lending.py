@@ -181,6 +181,11 @@ def distinct(candidates: Iterable[Reading], cases: Sequence[LentCase]) -> list[R
     return list(found.values())
 
 
+def warm_up(port: Supervisor, operation: Operation) -> None:
+    """Code that compiles itself on its first call must see the real samplers when it does."""
+    port.try_out(operation, stored_vectors(operation, port.precision)[0].request | {"draws": None})
+
+
 def first_look(port: Supervisor, operation: Operation) -> Values | None:
     """What the port does when it is lent some of everything, if it can be watched at all."""
     lent = plain_cases(operation, port.precision)[0]
