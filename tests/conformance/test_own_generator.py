@@ -84,7 +84,7 @@ def test_what_follows_from_a_ports_own_answers_is_checked(operation, old, new, c
         (
             "tutorial",
             "simulated_annealing",
-            [("or truncated\n        totals.append(total)", "\n        totals.append(total)")],
+            [(" or truncated\n        totals.append(t", "\n        totals.append(t")],
         ),
     ],
 )
@@ -94,9 +94,7 @@ def test_a_run_with_no_time_limit_fails_and_does_not_hang(style, operation, edit
 
 
 def test_code_that_numba_compiles_is_judged_unwatched(tmp_path):
-    compiled = (
-        "import numba, numpy\n\n\n@numba.njit\ndef _uniform():\n    return numpy.random.random()\n"
-    )
+    compiled = "import numba, numpy\n@numba.njit\ndef _uniform(): return numpy.random.random()\n"
     edit = "def _uniform():\n    return random.random()\n", compiled
     (tmp_path / "port.py").write_text(styles.source("by_hand", edit), "utf-8")
     assert rlref.check(python=tmp_path / "port.py", only="metropolis_search").conforms

@@ -57,9 +57,10 @@ def is_exact(given: Record) -> bool:
 
 
 def idle_draws(given: Record, n_params: int) -> int:
-    """Noise of width 0, and acceptance, which may be certain or as good as impossible."""
+    """Those for noise of width 0, and for acceptance at temperature 0."""
     noise = n_params if given.alpha * given.decay == 0 else 0
-    return int(given.n_iter * (noise + hasattr(given, "temperature")))
+    may_be_cold = hasattr(given, "temperature") and given.temperature * given.cooling == 0
+    return int(given.n_iter * (noise + may_be_cold))
 
 
 def alpha_tolerance(given: Record, alpha: float, precision: Precision) -> float:

@@ -48,6 +48,7 @@ from rlref.conformance.trial import Trial
 from rlref.conformance.watching.watch import Loan
 
 MATCHES_NEEDED, EARLY_TRIES = 2, 5
+HOPELESS = -30  # a loss of this many temperatures may be rejected without a draw
 Outcome = tuple[LentCase, Answer]
 
 
@@ -137,7 +138,8 @@ class Lender:
             return False
         due = counts(reading.loan(lent.uses, lent.draws))
         skipped = np.abs(np.subtract(due, answer["taken"])).sum()
-        return bool(0 < skipped <= self.operation.idle_draws(Record(**lent.case.request)))
+        idle = self.operation.idle_draws(Record(**lent.case.request))
+        return bool(0 < skipped <= idle + sum(use.gain < HOPELESS for use in lent.uses))
 
     def may_have_shuffled(self, wrong: list[LentCase], reading: Reading) -> bool:
         """A search that draws for a whole run at once may share out its starts in any order.

@@ -24,7 +24,7 @@ class Role(Enum):
 class Use(NamedTuple):
     role: Role
     turn: int = 0  # which candidate, or which episode of a learner, the draw belongs to
-    gain: float = 0.0  # what a draw for acceptance decides on
+    gain: float = 0.0  # in temperatures: what a draw for acceptance decides on
     generation: int = 0  # of the cross-entropy method
     coordinate: int = 0
 
@@ -40,7 +40,7 @@ def climb(given: Record, steps: list[Iteration], n_params: int, n_episodes: int)
         yield from [Use(Role.NOISE, turn)] * n_params
         yield from starts(n_episodes, turn)
         if temperature > 0:
-            yield Use(Role.ACCEPTANCE, turn, step.score - current_score)
+            yield Use(Role.ACCEPTANCE, turn, (step.score - current_score) / temperature)
             temperature *= given.cooling
         if step.accepted:
             current_score = step.score
