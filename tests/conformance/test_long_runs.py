@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import rlref
-from rlref.conformance.checks.long_runs import LONG_RUNS
 from rlref.conformance.checks.vectors import stored_long_runs
+from rlref.conformance.long_runs import LONG_RUNS
 from rlref.conformance.operations import OPERATIONS, known_policies
 from rlref.conformance.operations.precision import PRECISIONS
 from rlref.conformance.own.runs import LONGEST_PUSHED_LEFT, SHORTEST

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import rlref
+from tests import styles
 from tests.fakes import fake, partial_port
 
 
@@ -48,5 +49,6 @@ def test_the_callers_global_generators_are_left_as_they_were():
     port = SimpleNamespace(
         cartpole_reset=lambda: np.random.uniform(-0.05, 0.05, 4),
         standard_normal=lambda: random.gauss(0, 1),
+        annealed_search=styles.port("tutorial").annealed_search,
     )
     assert draws_after(lambda: rlref.assert_conforms(python=port)) == draws_after(lambda: None)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rlref.conformance.checks.long_runs import LONG_RUNS, fresh_long_runs
 from rlref.conformance.checks.vectors import stored_long_runs
+from rlref.conformance.long_runs import LONG_RUNS, fresh_long_runs
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.precision import PRECISIONS
 from tests.conformance.test_spec import assert_same_cases

@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 
-from rlref.conformance.checks.long_runs import LONG_RUNS, fresh_long_runs
 from rlref.conformance.checks.vectors import (
     VectorFile,
     fresh_vectors,
@@ -16,6 +15,7 @@ from rlref.conformance.checks.vectors import (
     vector_text,
 )
 from rlref.conformance.clauses import SPEC
+from rlref.conformance.long_runs import LONG_RUNS, fresh_long_runs
 from rlref.conformance.operations import OPERATIONS
 from rlref.conformance.operations.fields import Field
 from rlref.conformance.operations.precision import PRECISIONS

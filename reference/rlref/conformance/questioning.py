@@ -71,7 +71,7 @@ class Interview:
         if self.operation.name in self.port.broken:
             self.leave_unjudged(clauses, BROKE, undecided=True)
         elif self.is_settled:
-            self.leave_unjudged(clauses, ALREADY_WRONG)
+            self.leave_unjudged(clauses, ALREADY_WRONG, undecided=True)
 
     def keep(self, trials: list[Trial]) -> None:
         self.trials += trials
@@ -100,7 +100,7 @@ class Interview:
         seed, effort = self.search.seed, self.search.effort
         stepped: list[Trial] = []
         if port.can_be_watched and name in PLAIN:
-            warm_up(port, operation)
+            warm_up(port, operation, seed)
             lent, self.follows_loans = lent_trials(port, operation, seed, effort)
             stepped = self.stepped_trials()
             self.keep(lent + stepped)
@@ -127,7 +127,7 @@ class Interview:
             if trial := sampled_trial(self.port, sampling, index, seed, effort, stands_in):
                 self.evidence.trials.append(trial)
                 if trial.failed and stands_in:
-                    self.leave_unjudged(list(self.operation.clauses), SAMPLE_FAILED)
+                    self.leave_unjudged(list(self.operation.clauses), SAMPLE_FAILED, undecided=True)
 
 
 def question(port: Supervisor, search: Search) -> Evidence:

@@ -183,9 +183,10 @@ def distinct(candidates: Iterable[Reading], cases: Sequence[LentCase]) -> list[R
     return list(found.values())
 
 
-def warm_up(port: Supervisor, operation: Operation) -> None:
+def warm_up(port: Supervisor, operation: Operation, seed: int) -> None:
     """Code that compiles itself on its first call must see the real samplers when it does."""
-    port.try_out(operation, stored_vectors(operation, port.precision)[0].request | {"draws": None})
+    first = stored_vectors(operation, port.precision)[0]
+    port.ask(operation, [first.request | {"draws": None}], seed=seed)
 
 
 def first_look(port: Supervisor, operation: Operation) -> Values | None:
