@@ -68,11 +68,12 @@ def as_module(copy):
 
 def as_untaped_module(copy, generator=None, names=OPERATIONS):
     """Functions with no `rng` parameter, which draw from a global generator."""
-    generator = generator or copy["generator"].Generator(0)
 
     def untaped(function):
+        rng = generator or copy["generator"].Generator(0)
+
         def call(*arguments, **options):
-            return function(*arguments, **options, rng=generator)
+            return function(*arguments, **options, rng=rng)
 
         signature = inspect.signature(function)
         kept = [p for p in signature.parameters.values() if p.name != "rng"]

@@ -24,6 +24,7 @@ VECTOR_ONLY = {
 # Whole runs on CartPole show these only to a check that knows the draws.
 BEYOND_STATISTICS = {
     "episode-count-ignored",
+    "method-stops-when-solved",
     "cartpole-learns-from-the-state",
     "cartpole-episodes-cut-at-200",
 }

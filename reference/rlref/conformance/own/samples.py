@@ -209,7 +209,7 @@ STAND_INS = (
     searched("simulated_annealing", (1, 1, 2, 0.5), 1500),  # ties are common
     searched("simulated_annealing", (4, 1, 2, 0), 300),
     searched("metropolis_annealing", (1, 1, 2, 0.5, 16, 0.5), 1500),
-    searched("metropolis_annealing", (6, 1, 2, 1, 1024, 1), 500),  # every loss is accepted
+    searched("metropolis_annealing", (5, 1, 2, 0, 1024, 1), 2000),  # it wanders until it gains
     searched("metropolis_annealing", (4, 1, 2, 0, 0, 1), 300),
     searched("cross_entropy_method", (1, 6, 6, 4, 0, 25), 150),  # every candidate is kept
     searched("cross_entropy_method", (1, 4, 1, 0.25, 0, 25), 300),

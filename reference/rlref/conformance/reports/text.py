@@ -116,7 +116,10 @@ def sections(result: Result) -> Iterator[str]:
     yield from ("\n".join(finding_lines(finding)) for finding in result.findings)
     yield from (f"FAIL  {printable(problem)}" for problem in result.problems)
     for reason, which in by_reason(result, undecided=True).items():
-        yield "\n".join([f"NOT JUDGED  {which}", row("because", reason)])
+        head = textwrap.fill(
+            f"NOT JUDGED  {which}", WIDTH, subsequent_indent=" " * INDENT, break_on_hyphens=False
+        )
+        yield "\n".join([head, row("because", reason)])
     if scope := "\n".join(scope_lines(result)):
         yield scope
 
