@@ -351,6 +351,26 @@ def test_a_function_that_ignores_its_rng_fails():
     assert summary(rlref.check(python=port)) == [("fail", "CART-6", "unsteady-answers")]
 
 
+@pytest.mark.parametrize(
+    ("operation", "old", "new"),
+    [
+        (
+            "metropolis_annealing",
+            "_uniform() < math.exp(",
+            "random.getrandbits(40) / 2**40 < math.exp(",
+        ),
+        (
+            "reinforce_corridor",
+            "    return actions, [-1]",
+            "    cell == 3 or _uniform()\n    return actions, [-1]",
+        ),
+    ],
+    ids=["losses decided by another sampler", "a spare draw at the cap"],
+)
+def test_a_loan_that_is_followed_only_in_some_runs_blames_nobody(operation, old, new):
+    assert judge("by_hand", operation, (old, new)).conforms
+
+
 def test_other_threads_are_not_watched_and_nothing_stays_patched():
     def real_things():
         cartpole = gymnasium.envs.classic_control.CartPoleEnv

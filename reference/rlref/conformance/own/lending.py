@@ -242,10 +242,8 @@ def lent_trials(
         return [], False
 
     free, ordered = long_cases(operation, port.precision)
-    cases, candidates = (
-        lent_cases(operation, port.precision, seed, effort) + free,
-        [reading, *possible],
-    )
+    cases = lent_cases(operation, port.precision, seed, effort) + free
+    candidates = [reading, *possible]
     # The first that needs a start's draws in order is a short run, which shows the port's order.
     for order in itertools.permutations(range(4)) if ordered else ():
         if lender.is_right(ordered[0], reading._replace(components=order)):

@@ -38,7 +38,7 @@ class Plain(NamedTuple):
 
 PLAIN = {
     "corridor_rollout": Plain(("actions",), [((0.25, 0), 40), ((0, 0.5), 12)]),
-    "reinforce_corridor": Plain(("totals",), [(8, 0, 0, 0.5, 1000), (12, 1e-6, 0, 0.4, 9)]),
+    "reinforce_corridor": Plain(("totals",), [(12, 0, 0, 0.5, 12), (12, 1e-6, 0, 0.4, 9)]),
     "evaluate_policy": Plain(("score",), [((0, 0, 1, 0), 2), ((1, 0, 0, 0), 10)]),
     "annealed_search": Plain(("candidates",), [(3, 4, 1, 1, FALLING), (3, 4, 1, 1, RISING)]),
     "metropolis_search": Plain(
@@ -129,7 +129,10 @@ def plain_cases(operation: Operation, precision: Precision) -> list[LentCase]:
 
     def is_telling(lent: LentCase) -> bool:
         moved = any(np.any(lent.case.expected[name].value) for name in fields)
-        return moved and len(lent.uses) > 7 and ends_on_its_best(lent)
+        # With no loss, a port that decides losses by some other sampler would seem to follow.
+        gains = [use.gain for use in lent.uses if use.role is Role.ACCEPTANCE]
+        has_a_loss = min(gains, default=-1) < 0
+        return moved and has_a_loss and len(lent.uses) > 7 and ends_on_its_best(lent)
 
     def cases_of(each: tuple[Any, ...]) -> Iterator[LentCase]:
         made = (make_case(operation, (*each, tape(seed=k)), precision) for k in range(MOST_SEEDS))
