@@ -14,6 +14,7 @@ from tests.benchmarks.timing import against, print_table, timed
 
 RLREF = [sys.executable, "-m", "rlref"]
 NODE = ["--", "node", SPEC / "ports/javascript/port.mjs"]
+TUTORIAL = Path(__file__).parents[1] / "styles/tutorial.py"
 ENV, STEADY = "CartPole-v1", (0.1, 0.5, 3, 1)
 UNIT = """
 import gymnasium
@@ -42,6 +43,7 @@ def commands(folder):
         ("check -- node port.mjs", ["check", *NODE], 10),
         ("check --gym CartPole-v1 --num-envs 64", ["check", "--gym", ENV, "--num-envs", "64"], 0),
         ("check --python, all 25 functions", ["check", "--python", folder / "port.py"], 0),
+        ("check --python, 5 tutorial functions", ["check", "--python", TUTORIAL], 0),
         ("check -- rlref serve", ["check", "--", *RLREF, "serve"], 0),
         ("check --gym CartPole-v0, a failure", ["check", "--gym", "CartPole-v0"], 0),
         ("export", ["export", folder / "kit"], 0),
