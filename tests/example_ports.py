@@ -3,7 +3,7 @@
 import platform
 import subprocess
 
-from rlref.conformance.clauses import SPEC
+from rlref.conformance.subjects.shared.clauses import SPEC
 
 PORTS = SPEC / "ports"
 C = [

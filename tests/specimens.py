@@ -10,10 +10,10 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from rlref.conformance.faults.fault import Copy, catalogue
-from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.ports.module import ModulePort
-from rlref.conformance.ports.serve import serve
 from rlref.conformance.reference import gather
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.targets.functions.module import ModulePort
+from rlref.conformance.targets.functions.serve import serve
 
 SPACE = gymnasium.spaces.Box(-np.inf, np.inf, (4,), np.float32)
 

@@ -37,16 +37,16 @@ from rlref.core.softmax import score_function, softmax_prob_right
 
 if TYPE_CHECKING:
     from rlref import studies
-    from rlref.conformance.errors import UsageError
     from rlref.conformance.gate import assert_conforms, check
-    from rlref.conformance.result import Result
+    from rlref.conformance.targets.errors import UsageError
+    from rlref.conformance.verdict.result import Result
 else:
     # The gate and the studies are slow to import, so they load on first use.
     ON_DEMAND = {
         "check": "gate",
         "assert_conforms": "gate",
-        "Result": "result",
-        "UsageError": "errors",
+        "Result": "verdict.result",
+        "UsageError": "targets.errors",
     }
 
     def __getattr__(name):

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import rlref
-from rlref.conformance.clauses import SPEC
+from rlref.conformance.subjects.shared.clauses import SPEC
 from tests.benchmarks import baselines
 from tests.benchmarks.timing import against, print_table, timed
 

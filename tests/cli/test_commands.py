@@ -12,7 +12,7 @@ from typer.main import get_command
 import rlref
 from rlref.cli import demo_corridor
 from rlref.cli.main import app, run
-from rlref.conformance.clauses import SPEC
+from rlref.conformance.subjects.shared.clauses import SPEC
 from tests.fakes import RLREF, fake
 
 

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import rlref
-from rlref.conformance.clauses import clauses
-from rlref.conformance.ports.serve import reference_port
+from rlref.conformance.subjects.shared.clauses import clauses
+from rlref.conformance.targets.functions.serve import reference_port
 from tests.fakes import RLREF, fake, partial_port, summary
 from tests.laws import clause
 

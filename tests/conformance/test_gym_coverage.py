@@ -8,8 +8,8 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorWrapper
 from gymnasium.wrappers import TimeLimit
 
 import rlref
-from rlref.conformance.checks import statistics
 from rlref.conformance.faults.fault import Copy
+from rlref.conformance.subjects.shared import statistics
 from tests.fakes import edited, summary
 from tests.specimens import ScalarEnv, VectorEnv
 from tests.variants import FLOAT32_STATE

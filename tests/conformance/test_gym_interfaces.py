@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorWrapper
 from gymnasium.wrappers.vector import DictInfoToList
 
 import rlref
-from rlref.conformance.gym import missions
+from rlref.conformance.evidence.environments import missions
 from tests.fakes import edited, summary
 from tests.laws import clause
 from tests.specimens import VectorEnv

@@ -2,9 +2,9 @@
 
 import pytest
 
-from rlref.conformance.ports import wire
-from rlref.conformance.ports.limits import require_modest, require_short
-from rlref.conformance.ports.serve import reference_port, reply_to
+from rlref.conformance.targets.functions import wire
+from rlref.conformance.targets.functions.serve import reference_port, reply_to
+from rlref.conformance.targets.functions.serve_limits import require_modest, require_short
 
 PORT = reference_port()
 

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 import rlref
-from rlref.conformance.checks.vectors import stored_long_runs
-from rlref.conformance.long_runs import LONG_RUNS
-from rlref.conformance.operations import OPERATIONS, known_policies
-from rlref.conformance.operations.precision import PRECISIONS
-from rlref.conformance.own.runs import LONGEST_PUSHED_LEFT, SHORTEST
+from rlref.conformance.evidence.functions.long_run_cases import LONG_RUNS
+from rlref.conformance.evidence.functions.vectors import stored_long_runs
+from rlref.conformance.evidence.own_generator.runs import LONGEST_PUSHED_LEFT, SHORTEST
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.cartpole import known_episodes as known_policies
+from rlref.conformance.subjects.shared.precision import PRECISIONS
 from rlref.core.cartpole import advance, has_failed
 from tests.fakes import partial_port
 
@@ -101,8 +102,8 @@ def test_no_list_is_longer_than_promised_and_a_port_that_cannot_loop_is_not_blam
     program = """
 import sys, types
 import rlref
-from rlref.conformance.ports.module import ModulePort
-from rlref.conformance.ports.serve import serve
+from rlref.conformance.targets.functions.module import ModulePort
+from rlref.conformance.targets.functions.serve import serve
 
 class Fixed(rlref.Tape):
     def random(self):

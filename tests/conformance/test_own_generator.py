@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import rlref
-from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.operations.precision import PRECISIONS
-from rlref.conformance.own.lent_cases import PLAIN, plain_cases
+from rlref.conformance.evidence.own_generator.lent_cases import PLAIN, plain_cases
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.precision import PRECISIONS
 from tests import styles
 from tests.fakes import summary
 from tests.styles import PRIVATE, STYLES

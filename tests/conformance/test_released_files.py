@@ -6,10 +6,10 @@ import jsonschema
 import msgspec
 
 import rlref
-from rlref.conformance.checks.vectors import read_cases
-from rlref.conformance.clauses import SPEC
-from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.reports.files import as_json
+from rlref.conformance.evidence.functions.vectors import read_cases
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.clauses import SPEC
+from rlref.conformance.verdict.reports.files import as_json
 from tests.fakes import ROOT
 
 RELEASED = ROOT / "tests/released"

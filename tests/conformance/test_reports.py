@@ -9,9 +9,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 import rlref
-from rlref.conformance.clauses import SPEC
-from rlref.conformance.reports.files import as_json, as_junit, as_markdown
-from rlref.conformance.reports.text import as_text
+from rlref.conformance.subjects.shared.clauses import SPEC
+from rlref.conformance.verdict.reports.files import as_json, as_junit, as_markdown
+from rlref.conformance.verdict.reports.text import as_text
 from tests.fakes import fake, partial_port
 
 

@@ -10,18 +10,18 @@ import numpy as np
 import pytest
 
 from rlref.conformance import generated_spec
-from rlref.conformance.checks.cases import make_case, wrong_fields
-from rlref.conformance.checks.samplings import SAMPLINGS
-from rlref.conformance.checks.vectors import fresh_vectors, stored_vectors, vector_path
-from rlref.conformance.clauses import CLAUSE_ID, SPEC, clauses
+from rlref.conformance.evidence.environments.trials import CLAUSES as GYM_CLAUSES
+from rlref.conformance.evidence.functions.cases import make_case, wrong_fields
+from rlref.conformance.evidence.functions.vectors import fresh_vectors, stored_vectors, vector_path
+from rlref.conformance.evidence.own_generator.sampling import SAMPLINGS
 from rlref.conformance.faults.fault import catalogue
-from rlref.conformance.gym.trials import CLAUSES as GYM_CLAUSES
-from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.operations.known_policies import DRIFTING, DRIFTING_DRAWS
-from rlref.conformance.operations.picker import tape
-from rlref.conformance.operations.precision import PRECISIONS
-from rlref.conformance.ports.module import ModulePort
 from rlref.conformance.reference import gather
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.subjects.shared.clauses import CLAUSE_ID, SPEC, clauses
+from rlref.conformance.subjects.shared.inputs import tape
+from rlref.conformance.subjects.shared.precision import PRECISIONS
+from rlref.conformance.targets.functions.module import ModulePort
 from rlref.core.cartpole import advance, has_failed
 from tests.fakes import ROOT, edited
 from tests.variants import PYTHON_VARIANTS, copy_of

@@ -7,11 +7,12 @@ import pytest
 from scipy import stats
 
 from rlref import theory
-from rlref.conformance.checks import samplings, statistics
-from rlref.conformance.own.samples import STAND_INS
-from rlref.conformance.own.scripted import SCRIPTS
-from rlref.conformance.ports.serve import reference_port
-from rlref.conformance.ports.supervisor import Supervisor
+from rlref.conformance.evidence.own_generator import sampling as samplings
+from rlref.conformance.evidence.own_generator.samples import STAND_INS
+from rlref.conformance.evidence.own_generator.scripted import SCRIPTS
+from rlref.conformance.subjects.shared import statistics
+from rlref.conformance.targets.functions.serve import reference_port
+from rlref.conformance.targets.functions.supervisor import Supervisor
 
 LOOSE = 0.1
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.operations.precision import FLOAT32, FLOAT64
-from rlref.conformance.ports import wire
-from rlref.conformance.ports.port import Declaration, Refusal
-from rlref.conformance.ports.serve import reference_port, reply_to, serve
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.precision import FLOAT32, FLOAT64
+from rlref.conformance.targets.functions import wire
+from rlref.conformance.targets.functions.port import Declaration, Refusal
+from rlref.conformance.targets.functions.serve import reference_port, reply_to, serve
 
 operations = st.sampled_from(list(OPERATIONS.values()))
 numerals = st.sampled_from(["0", "1", "2", "-1", "0.5", "4", "1e308", "nan", "-inf", "1e9"])

@@ -5,9 +5,9 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import rlref
-from rlref.conformance.clauses import foundations
 from rlref.conformance.faults.fault import Copy, catalogue
-from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.clauses import foundations
 from tests import specimens
 
 # These need a second lane, or an automatic reset.

@@ -15,7 +15,7 @@ import pytest
 import yaml
 
 from rlref.conformance.faults.fault import catalogue
-from rlref.conformance.ports.serve import reference_port, reply_to
+from rlref.conformance.targets.functions.serve import reference_port, reply_to
 from tests.fakes import ROOT
 from tests.proofs.test_catalogue import ways
 

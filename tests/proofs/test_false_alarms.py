@@ -5,10 +5,10 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import rlref
-from rlref.conformance import questioning
-from rlref.conformance.checks import looping
+from rlref.conformance.evidence.functions import gathering as questioning
+from rlref.conformance.evidence.functions import long_runs as looping
+from rlref.conformance.evidence.own_generator import lending
 from rlref.conformance.faults.fault import Copy
-from rlref.conformance.own import lending
 from tests import specimens, styles
 from tests.example_ports import build
 from tests.variants import FLOAT32_STATE, PYTHON_VARIANTS, copy_of
@@ -36,7 +36,7 @@ def fixed_runs_once(seed, monkeypatch):
     if seed > 0:
         monkeypatch.setattr(looping, "stored_long_runs", lambda *_: [])
         monkeypatch.setattr(lending, "long_cases", lambda *_: ([], []))
-        monkeypatch.setattr(questioning, "scripted_trials", lambda *_: [])
+        monkeypatch.setattr(questioning, "scripted_comparisons", lambda *_: [])
 
 
 def environments():

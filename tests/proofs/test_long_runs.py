@@ -2,10 +2,10 @@
 
 import pytest
 
-from rlref.conformance.checks.vectors import stored_long_runs
-from rlref.conformance.long_runs import LONG_RUNS, fresh_long_runs
-from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.operations.precision import PRECISIONS
+from rlref.conformance.evidence.functions.long_run_cases import LONG_RUNS, fresh_long_runs
+from rlref.conformance.evidence.functions.vectors import stored_long_runs
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.precision import PRECISIONS
 from tests.conformance.test_spec import assert_same_cases
 
 

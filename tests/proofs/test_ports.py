@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import rlref
-from rlref.conformance.clauses import SPEC
+from rlref.conformance.subjects.shared.clauses import SPEC
 from tests.example_ports import BUILDS, build
 
 

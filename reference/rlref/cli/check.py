@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 from rlref.cli.outputs import drafts, is_standard_output, writing
 from rlref.cli.summaries import is_shared
 from rlref.cli.terminal import progress_bar, show
-from rlref.conformance.errors import UsageError
+from rlref.conformance.targets.errors import UsageError
 
 
 # fmt: off
@@ -44,8 +44,8 @@ def check(
     error in rlref itself. A report's FILE may be - for standard output.
     """
     from rlref.conformance import gate
-    from rlref.conformance.reports.files import as_json, as_junit, as_markdown
-    from rlref.conformance.reports.text import as_text
+    from rlref.conformance.verdict.reports.files import as_json, as_junit, as_markdown
+    from rlref.conformance.verdict.reports.text import as_text
 
     reports = {as_json: json, as_junit: junit, as_markdown: markdown}
     piped = [view for view, path in reports.items() if is_standard_output(path)]

@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from rlref.cli.outputs import replacing, writing
 from rlref.cli.terminal import show
-from rlref.conformance.clauses import SPEC
-from rlref.conformance.errors import UsageError
+from rlref.conformance.subjects.shared.clauses import SPEC
+from rlref.conformance.targets.errors import UsageError
 
 
 def export(

@@ -9,7 +9,7 @@ import typer
 from rlref.cli import check, demo, ending, export, serve, study
 from rlref.cli.parsing import Command, CommandWithPort, Group
 from rlref.cli.terminal import complain, show
-from rlref.conformance.errors import PortBroke, UsageError
+from rlref.conformance.targets.errors import PortBroke, UsageError
 
 WRONG_USAGE, BROKE = 2, 3
 

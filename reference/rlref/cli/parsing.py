@@ -11,7 +11,7 @@ from typer import Exit
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from rlref.cli.terminal import complain, tolerating_a_closed_pipe
-from rlref.conformance.errors import UsageError
+from rlref.conformance.targets.errors import UsageError
 
 
 @contextmanager

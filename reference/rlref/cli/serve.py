@@ -1,6 +1,6 @@
 """`rlref serve`"""
 
-from rlref.conformance.errors import UsageError
+from rlref.conformance.targets.errors import UsageError
 
 
 def serve() -> None:
@@ -8,7 +8,7 @@ def serve() -> None:
 
     For example: echo "exact_value 0.5" | rlref serve
     """
-    from rlref.conformance.ports import serve as serving
+    from rlref.conformance.targets.functions import serve as serving
 
     # Streams of our own, so that nothing is left to write at exit if the reader has gone.
     try:

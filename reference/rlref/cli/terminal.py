@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-from rlref.conformance.errors import UsageError
+from rlref.conformance.targets.errors import UsageError
 
 
 @contextmanager

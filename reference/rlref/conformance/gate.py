@@ -8,23 +8,20 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from rlref.conformance.checks.hunting import sharing_a_hunter
-from rlref.conformance.checks.sampled import SampledTrial
-from rlref.conformance.diagnosis import diagnose
-from rlref.conformance.errors import PortBroke, UsageError
-from rlref.conformance.evidence import Evidence, Progress, Search
-from rlref.conformance.gym.observing import observe
-from rlref.conformance.gym.recorder import MOST_LANES
-from rlref.conformance.known import read_known_failures
-from rlref.conformance.questioning import question
-from rlref.conformance.reports.text import as_text
-from rlref.conformance.result import Breakage, Finding, Result, Verdict
-from rlref.conformance.selection import Selection, read_names
-from rlref.conformance.targets import (
-    command_port,
-    python_port,
-)
-from rlref.conformance.verdict import Ruling, omissions
+from rlref.conformance.diagnosis.root_causes import diagnose
+from rlref.conformance.evidence.environments.observing import observe
+from rlref.conformance.evidence.environments.recorder import MOST_LANES
+from rlref.conformance.evidence.evidence import Evidence, Options, Progress
+from rlref.conformance.evidence.functions.gathering import question
+from rlref.conformance.evidence.functions.hypothesis_inputs import sharing_hypothesis
+from rlref.conformance.evidence.sample_comparison import SampleComparison
+from rlref.conformance.evidence.selection import Selection, read_names
+from rlref.conformance.targets.errors import Breakage, PortBroke, UsageError
+from rlref.conformance.targets.functions.opening import command_port, python_port
+from rlref.conformance.verdict.known_failures import read_known_failures
+from rlref.conformance.verdict.reports.text import as_text
+from rlref.conformance.verdict.result import Finding, Result, Verdict
+from rlref.conformance.verdict.ruling import Ruling, omissions
 from rlref.core.arguments import count, positive
 
 MOST_EFFORT, LARGEST_SEED = 50, 2**64 - 1
@@ -64,20 +61,20 @@ def check(
     except ValueError as error:
         raise UsageError(error) from None
     selection = Selection(only)
-    search = Search(selection, seed, effort, timeout, progress)
+    options = Options(selection, seed, effort, timeout, progress)
     required = read_names("--require", require)
     known = [] if known_failures is None else read_known_failures(Path(known_failures))
 
     way = ["--gym", label(gym)] if gym is not None else ["--python", label(python)]
-    options = replayed_options(search, strict, lanes)
+    flags = replayed_options(options, strict, lanes)
 
     def replay(clause: str) -> str:
-        chosen = ["--only", clause, *options]
+        chosen = ["--only", clause, *flags]
         return shlex.join(["rlref", "check", *([*chosen, "--", *words] if words else way + chosen)])
 
     def rule_on(evidence: Evidence) -> tuple[Ruling, tuple[Finding, ...]]:
         progress("looking for causes")
-        ruling = Ruling(evidence, diagnose(evidence.trials), known, strict)
+        ruling = Ruling(evidence, diagnose(evidence.comparisons), known, strict)
         return ruling, ruling.findings(replay)
 
     target = shlex.join(words) if words else way[1]
@@ -86,22 +83,22 @@ def check(
     )
     try:
         if gym is not None:
-            evidence = observe(gym, lanes, search)
+            evidence = observe(gym, lanes, options)
             selection.require_offered(evidence.offered)
             ruling, findings = rule_on(evidence)
         else:
             opening = command_port(words, timeout) if words else python_port(python, timeout)
-            with opening as port, sharing_a_hunter():
-                evidence = question(port, search)
+            with opening as port, sharing_hypothesis():
+                evidence = question(port, options)
                 ruling, findings = rule_on(evidence)  # the port stays up while failures are shrunk
                 evidence.notes += filter(None, [port.finish()])
     except PortBroke as error:
         return result(verdict="broke", breakage=Breakage(error.what, error.request, error.log))
 
     checks, not_judged = ruling.judged_checks(), ruling.not_judged()
-    problems = (*omissions(required, evidence), *ruling.stale_entries(search.selection))
+    problems = (*omissions(required, evidence), *ruling.stale_entries(options.selection))
     failed = problems or any(each.status == "fail" for each in checks)
-    narrowed = [f"only these were checked: {', '.join(sorted(search.selection.names))}"]
+    narrowed = [f"only these were checked: {', '.join(sorted(options.selection.names))}"]
     verdict: Verdict = "conforms"
     if evidence.breakages:
         verdict = "broke"
@@ -118,10 +115,10 @@ def check(
         precision=evidence.precision,
         checks=checks,
         findings=findings,
-        samples=tuple(t.sample() for t in evidence.trials if isinstance(t, SampledTrial)),
+        samples=tuple(t.sample() for t in evidence.comparisons if isinstance(t, SampleComparison)),
         left_out=tuple(evidence.left_out),
         problems=problems,
-        notes=(*(narrowed if search.selection.names else ()), *evidence.notes),
+        notes=(*(narrowed if options.selection.names else ()), *evidence.notes),
     )
 
 
@@ -134,16 +131,16 @@ def label(target: Any) -> str:
     return str(getattr(target, "__name__", type(target).__name__))
 
 
-def replayed_options(search: Search, strict: bool, lanes: int | None) -> list[str]:
+def replayed_options(options: Options, strict: bool, lanes: int | None) -> list[str]:
     words = ["--strict"] if strict else []
     if lanes is not None:
         words += ["--num-envs", str(lanes)]
-    if search.seed != 0:
-        words += ["--seed", str(search.seed)]
-    if search.effort != 1:
-        words += ["--effort", str(search.effort)]
-    if search.timeout is not None:
-        words += ["--timeout", f"{search.timeout:g}"]
+    if options.seed != 0:
+        words += ["--seed", str(options.seed)]
+    if options.effort != 1:
+        words += ["--effort", str(options.effort)]
+    if options.timeout is not None:
+        words += ["--timeout", f"{options.timeout:g}"]
     return words
 
 

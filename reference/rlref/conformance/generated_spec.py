@@ -7,19 +7,19 @@ from typing import Any
 
 import msgspec
 
-from rlref.conformance.checks.vectors import (
+from rlref.conformance.evidence.functions.long_run_cases import LONG_RUNS, fresh_long_runs
+from rlref.conformance.evidence.functions.vectors import (
     VectorFile,
     fresh_vectors,
     long_runs_path,
     vector_path,
     vector_text,
 )
-from rlref.conformance.clauses import SPEC
-from rlref.conformance.long_runs import LONG_RUNS, fresh_long_runs
-from rlref.conformance.operations import OPERATIONS
-from rlref.conformance.operations.fields import Field
-from rlref.conformance.operations.precision import PRECISIONS
-from rlref.conformance.result import Result
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.clauses import SPEC
+from rlref.conformance.subjects.shared.fields import Field
+from rlref.conformance.subjects.shared.precision import PRECISIONS
+from rlref.conformance.verdict.result import Result
 
 PROTOCOL_PAGE = "guide/protocol.md"
 TABLE = re.compile(r"^\| Operation \| Request \|.*?\n\n", re.M | re.S)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
 
-from rlref.conformance.operations import OPERATIONS
+from rlref.conformance.subjects import OPERATIONS
 
 MODULES = (
     *("corridor", "corridor_value", "softmax", "reinforce", "reinforce_on_corridor", "cartpole"),

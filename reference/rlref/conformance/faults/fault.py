@@ -13,8 +13,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from rlref.conformance.ports.module import ModulePort
 from rlref.conformance.reference import MODULES, gather
+from rlref.conformance.targets.functions.module import ModulePort
 from rlref.core.cartpole import to_float32
 
 # A module, some text that stands in it exactly once, and what to put there instead.

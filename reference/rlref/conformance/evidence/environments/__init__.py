@@ -1,0 +1,1 @@
+"""Driving an environment through scenarios, and judging the trace."""

@@ -1,0 +1,35 @@
+"""What a way in is asked to do, and what it brings back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rlref.conformance.evidence.comparison import Comparison
+from rlref.conformance.evidence.records import Unjudged
+from rlref.conformance.evidence.selection import Selection
+from rlref.conformance.targets.errors import Breakage
+
+Progress = Callable[[str], None]
+DEFAULT_TIMEOUT = 10.0
+
+
+@dataclass(frozen=True)
+class Options:
+    """How hard to look, and at what."""
+
+    selection: Selection
+    seed: int
+    effort: int
+    timeout: float | None  # None if the user gave none
+    progress: Progress
+
+
+@dataclass
+class Evidence:
+    precision: str
+    offered: set[tuple[str, str]]  # every (clause, operation) that this port could be tried on
+    left_out: list[str]
+    comparisons: list[Comparison] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # A pair that is listed here can still fail, but it cannot pass.
+    unjudged: list[Unjudged] = field(default_factory=list)
+    breakages: list[Breakage] = field(default_factory=list)

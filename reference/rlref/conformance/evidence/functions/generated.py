@@ -1,0 +1,49 @@
+"""Generated cases: Hypothesis tries the edges and shrinks, and a plain sweep covers the middle."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from rlref.conformance.evidence.functions.cases import Case, make_case, make_cases, swept_cases
+from rlref.conformance.evidence.functions.hypothesis_inputs import Inputs, search
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.precision import Precision
+
+MOST_FROM_HYPOTHESIS = 30
+MOST_SHRINKS = 500
+
+
+def hypothesis_cases(
+    operation: Operation, precision: Precision, seed: int, effort: int
+) -> list[Case]:
+    found: list[Inputs] = []
+
+    def keep(inputs: Inputs) -> bool:
+        found.append(inputs)
+        return False
+
+    if n := effort * min(MOST_FROM_HYPOTHESIS, operation.sweep // 2):
+        search(operation, seed, n, n, keep)
+    return list(make_cases(operation, found, precision))
+
+
+@lru_cache(maxsize=2 * len(OPERATIONS))
+def generated_cases(
+    operation: Operation, precision: Precision, seed: int, effort: int
+) -> list[Case]:
+    swept = swept_cases(operation, precision, effort * operation.sweep, f"{seed} {operation.name}")
+    return [*hypothesis_cases(operation, precision, seed, effort), *swept]
+
+
+def shrink(
+    operation: Operation, precision: Precision, seed: int, fails: Callable[[Case], bool]
+) -> None:
+    """Offer `fails` ever simpler cases. It is for the caller to keep the one that it likes best."""
+
+    def inputs_fail(inputs: Inputs) -> bool:
+        case = make_case(operation, inputs, precision)
+        return case is not None and fails(case)
+
+    if operation.sweep:
+        tries = min(MOST_SHRINKS, 60 + 2 * operation.sweep)  # a small sweep marks a costly one
+        search(operation, seed, tries // 2, tries, inputs_fail)

@@ -1,0 +1,41 @@
+"""The parts of a report that the evidence supplies."""
+
+from msgspec import Struct
+
+
+class Example(Struct, frozen=True):
+    """One wrong answer. Numbers are text, because JSON has neither NaN nor infinity."""
+
+    inputs: dict[str, str]
+    field: str
+    expected: str
+    actual: str
+    tolerance: str
+    request: str = ""
+
+
+class Cause(Struct, frozen=True):
+    """A change to the reference that reproduces the port's answers, or a hint that they give."""
+
+    name: str
+    advice: str
+    variant: bool = False
+    statistical: bool = False  # it gives a sample like the port's, as others might too
+
+
+class Sample(Struct, frozen=True):
+    """A sample, and the gap between cumulative distributions that it is all but sure to detect."""
+
+    name: str
+    operation: str
+    size: int
+    detectable_gap: float
+
+
+class Unjudged(Struct, frozen=True):
+    """A clause that has not passed in this operation, because the check could not show it."""
+
+    clause: str
+    operation: str
+    reason: str
+    undecided: bool = True  # false if out of this way in's reach, or hidden by a reported failure

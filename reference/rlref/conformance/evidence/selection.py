@@ -1,0 +1,67 @@
+"""Names of clauses and operations, as users type them in options and in files."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+
+from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.clauses import clauses
+from rlref.conformance.targets.errors import UsageError
+
+GYM = "gym"
+
+
+def canonical(word: str) -> str | None:
+    """The clause or the operation that a word names, whatever its case or its kind of dash."""
+    word = word.translate(dict.fromkeys(map(ord, "‐‑‒–—−"), "-"))
+    if word.upper() in clauses():
+        return word.upper()
+    return word.lower() if word.lower() in (*OPERATIONS, GYM) else None
+
+
+def unknown(word: str) -> str:
+    names = {name.lower(): name for name in (*clauses(), *OPERATIONS)}
+    close = difflib.get_close_matches(word.lower(), names, n=1)
+    hint = f"; did you mean {names[close[0]]}?" if close else ""
+    return f"{word[:80]!r} is neither a clause nor an operation{hint}"
+
+
+def read_words(option: str, values: str | Iterable[str]) -> dict[str, frozenset[str]]:
+    """Each name that was given, with what it stands for: itself, or for CART all its clauses."""
+    meanings = {}
+    for value in [values] if isinstance(values, str) else values:
+        for word in value.replace(",", " ").split() or [""]:
+            family = {clause for clause in clauses() if clause.startswith(f"{word.upper()}-")}
+            name = word if (option, word) == ("--require", "all") else canonical(word)
+            if name:
+                meanings[name] = frozenset([name])
+            elif family:
+                meanings[word.upper()] = frozenset(family)
+            else:
+                raise UsageError(f"{option}: {unknown(word)}")
+    return meanings
+
+
+def read_names(option: str, values: str | Iterable[str]) -> frozenset[str]:
+    return frozenset().union(*read_words(option, values).values())
+
+
+class Selection:
+    """What `--only` chose."""
+
+    def __init__(self, only: str | Iterable[str] = ()) -> None:
+        self.words = read_words("--only", only)
+        self.names: frozenset[str] = frozenset().union(*self.words.values())
+
+    def includes(self, clause: str, operation: str) -> bool:
+        return not self.names or clause in self.names or operation in self.names
+
+    def require_offered(self, offered: set[tuple[str, str]], others: Sequence[str] = ()) -> None:
+        """Refuse any name that selects nothing. `others` are the port's remaining functions."""
+        at_hand = {name for pair in offered for name in pair}
+        for word, names in self.words.items():
+            if names.isdisjoint(at_hand):
+                near = difflib.get_close_matches(word, [*others, *at_hand], n=1, cutoff=0.85)
+                hint = f"; it has {near[0]}, so is one of the two misspelt?" if near else ""
+                raise UsageError(
+                    f"--only {word} selects nothing: this port offers no check of {word}{hint}"
+                )

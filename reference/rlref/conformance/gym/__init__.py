@@ -1,1 +1,0 @@
-"""Judging a CartPole behind Gymnasium's interfaces, from its observations alone."""

@@ -1,0 +1,1 @@
+"""CartPole, and the linear policy that is scored on it."""

@@ -1,0 +1,1 @@
+"""The short corridor and its exact value."""

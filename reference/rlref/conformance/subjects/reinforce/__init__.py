@@ -1,0 +1,1 @@
+"""The softmax policy and REINFORCE, in the corridor and on CartPole."""

@@ -1,0 +1,1 @@
+"""Searches for a linear policy, which take a scoring function."""

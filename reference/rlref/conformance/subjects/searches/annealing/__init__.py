@@ -1,0 +1,1 @@
+"""The annealed search and the Metropolis search."""

@@ -1,0 +1,1 @@
+"""What every subject is made of: operations, stages, cases, claims and samples."""

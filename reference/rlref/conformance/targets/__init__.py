@@ -1,0 +1,1 @@
+"""How to reach a user's code."""

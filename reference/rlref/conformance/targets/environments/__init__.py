@@ -1,0 +1,1 @@
+"""Environments, with one file for each kind of interface."""

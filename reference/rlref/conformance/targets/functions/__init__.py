@@ -1,0 +1,1 @@
+"""Ports that offer operations: a Python module, or a process that speaks the protocol."""

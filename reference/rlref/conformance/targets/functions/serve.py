@@ -1,0 +1,51 @@
+"""The port's side of the protocol, for a port that is written in Python."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import BinaryIO
+
+import numpy as np
+
+from rlref.conformance.reference import REFERENCE
+from rlref.conformance.targets.errors import PortBroke
+from rlref.conformance.targets.functions import wire
+from rlref.conformance.targets.functions.module import ModulePort
+from rlref.conformance.targets.functions.port import Port
+from rlref.conformance.targets.functions.serve_limits import require_modest, require_short
+from rlref.core.randomness import Tape
+
+
+def reference_port() -> ModulePort:
+    return ModulePort(REFERENCE, Tape, np.random.default_rng)
+
+
+def reply_to(port: Port, line: str) -> str:
+    try:
+        match line.split(maxsplit=2):
+            case ["hello", *_]:
+                return wire.write_declaration(port.declaration)
+            case ["seed", *rest]:
+                seed = wire.read_numbers(rest)
+                if len(seed) != 1 or not (0 <= seed[0] < 2**31 and seed[0].is_integer()):
+                    raise wire.Garbled("seed must be one whole number from 0 to 2147483647")
+                port.seed(int(seed[0]))
+                return "ok"
+        require_short(line)
+        operation, request = wire.read_request(line)
+        require_modest(request)
+        return wire.write_reply(operation, port.ask(operation, [request])[0])
+    except wire.Garbled as error:
+        return f"error {error}"
+
+
+def serve(port: Port, requests: BinaryIO, replies: BinaryIO) -> None:
+    """Answer every line until the input ends. A bad request gets an `error` reply."""
+    answer_lines(partial(reply_to, port), requests, replies)
+
+
+def answer_lines(reply: Callable[[str], str], requests: BinaryIO, replies: BinaryIO) -> None:
+    while line := requests.readline(wire.LONGEST_LINE):
+        if len(line) == wire.LONGEST_LINE:
+            raise PortBroke(f"a request must be shorter than {wire.LONGEST_LINE} bytes")
+        replies.write(reply(line.decode("utf-8-sig", "replace")).encode() + b"\n")
+        replies.flush()

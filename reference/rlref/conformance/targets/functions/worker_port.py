@@ -1,0 +1,68 @@
+"""A Python port in a child process, where it speaks the protocol like any other."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import BinaryIO, TypeVar
+
+from rlref.conformance.subjects.shared.fields import Values
+from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.targets.channel import Channel
+from rlref.conformance.targets.errors import PortBroke
+from rlref.conformance.targets.functions import watched_wire as watched
+from rlref.conformance.targets.functions.module import ModulePort
+from rlref.conformance.targets.functions.port import Answer
+from rlref.conformance.targets.functions.process import ProcessPort
+from rlref.conformance.targets.functions.serve import answer_lines, reply_to
+from rlref.conformance.targets.loading import load_module
+from rlref.conformance.targets.worker import Say, hear, raise_if_trouble, start_worker
+
+T = TypeVar("T")
+
+
+class WorkerPort(ProcessPort):
+    can_be_watched = True
+
+    def __init__(self, name: str, timeout: float) -> None:
+        def start() -> Channel:
+            channel = start_worker(serve_module, [name], timeout)
+            self.other_names = hear(channel, f"load {name}", timeout).split()[1:]
+            return channel
+
+        super().__init__(start, timeout)
+
+    def ask(
+        self, operation: Operation, requests: Sequence[Values], patience: int = 1
+    ) -> list[Answer]:
+        if not watched.is_watched(requests[0]):
+            return super().ask(operation, requests, patience)
+        lines = [watched.write_request(operation, request) for request in requests]
+        try:
+            return self.exchange(lines, partial(watched.read_reply, operation), patience)
+        except PortBroke as error:
+            error.request = error.request.rpartition("| ")[2]
+            raise
+
+    def hear(self, request: str, read: Callable[[str], T], timeout: float) -> T:
+        line = self.channel.receive(request, timeout)
+        raise_if_trouble(self.channel, line, request)
+        return read(line)
+
+    def was_in_step(self, error: PortBroke) -> bool:
+        return True  # the replies are written by our own code
+
+    def killer(self, suspects: list[str], presumed: str) -> str:
+        return presumed  # our own code answers each request before it reads the next
+
+
+def serve_module(arguments: list[str], requests: BinaryIO, replies: BinaryIO, say: Say) -> None:
+    port = ModulePort(load_module(arguments[0]))
+    say("ready")
+    say(" ".join(["names", *port.other_names]))
+
+    def reply(line: str) -> str:
+        if not line.startswith(watched.WORD):
+            return reply_to(port, line)
+        operation, request = watched.read_request(line)
+        return watched.write_reply(operation, port.ask(operation, [request])[0])
+
+    answer_lines(reply, requests, replies)

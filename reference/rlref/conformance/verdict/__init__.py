@@ -1,0 +1,1 @@
+"""From comparisons and their causes to the result and its reports."""

@@ -1,0 +1,87 @@
+"""The reports that are written to files."""
+
+import json
+import re
+from xml.etree import ElementTree
+
+import msgspec
+
+from rlref.conformance.verdict.reports.text import (
+    breakage_lines,
+    finding_lines,
+    headline,
+    printable,
+    sections,
+)
+from rlref.conformance.verdict.result import Check, Finding, Result
+
+
+def as_json(result: Result) -> str:
+    return json.dumps(msgspec.to_builtins(result), indent=2) + "\n"
+
+
+def as_junit(result: Result) -> str:
+    suite = ElementTree.Element("testsuite", name=printable(f"rlref check {result.target}"))
+
+    def add(group: str, name: str, outcome: str = "", message: str = "", text: str = "") -> None:
+        case = ElementTree.SubElement(suite, "testcase", classname=f"rlref.{group}", name=name)
+        if outcome:
+            attributes = {} if outcome == "system-out" else {"message": printable(message)}
+            ElementTree.SubElement(case, outcome, attributes).text = text
+
+    for check in result.checks:
+        if finding := finding_of(check, result):
+            outcome = {"fail": "failure", "known": "skipped", "warn": "system-out"}[check.status]
+            message = (
+                f"{check.failed} of {check.cases} failed; see {finding.clause} {finding.title}"
+            )
+            add(check.operation, check.clause, outcome, message, "\n".join(finding_lines(finding)))
+        else:
+            add(check.operation, check.clause)
+    for name in result.left_out:
+        add(name, "offered", "skipped", "the port does not offer this operation")
+    for i, problem in enumerate(result.problems, 1):
+        add("gate", f"problem {i}", "failure", problem)
+    for each in result.not_judged:
+        # A CI server that reads only this report must not show an undecided run as green.
+        is_decisive = each.undecided and result.verdict == "undecided"
+        outcome = "error" if is_decisive else "skipped"
+        add(each.operation, each.clause, outcome, f"not judged: {each.reason}")
+    for i, broke in enumerate(result.breakages, 1):
+        name = "the port runs" if i == 1 else f"the port runs after restart {i - 1}"
+        add("gate", name, "error", broke.what, "\n".join(breakage_lines(broke)))
+
+    suite.set("tests", str(len(suite)))
+    for total, outcome in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
+        suite.set(total, str(len(suite.findall(f"*/{outcome}"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    ElementTree.indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+
+
+def finding_of(check: Check, result: Result) -> Finding | None:
+    for finding in result.findings:
+        for other in finding.explained + finding.downstream:
+            if (other.clause, other.operation) == (check.clause, check.operation):
+                return finding
+    return None
+
+
+def fenced(text: str) -> str:
+    """A code block that nothing in `text` can close, so that all of it stays text."""
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def as_markdown(result: Result) -> str:
+    parts = [f"## rlref: {result.verdict}", *map(fenced, [headline(result), *sections(result)])]
+    if result.checks:
+        head = "| Clause | Level | Operation | Cases | Failed | Status |\n|---|---|---|--:|--:|---|"
+        rows = (
+            f"| {c.clause} | {c.level} | `{c.operation}` | {c.cases} | {c.failed} | {c.status} |"
+            for c in result.checks
+        )
+        table = "\n".join([head, *rows])
+        parts.append(f"<details><summary>Every check</summary>\n\n{table}\n\n</details>")
+    return "\n\n".join(parts) + "\n"
