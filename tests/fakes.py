@@ -4,8 +4,7 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
-from rlref.conformance.faults.fault import Copy, catalogue
-from rlref.conformance.reference import gather
+from tests.faults import Copy, catalogue
 
 ROOT = Path(__file__).parents[1]
 RLREF = [sys.executable, "-m", "rlref"]
@@ -28,7 +27,7 @@ def edited(*faults):
 
 
 def partial_port(functions, *faults):
-    everything = gather(edited(*faults).load)
+    everything = edited(*faults).as_module()
     return SimpleNamespace(**{name: getattr(everything, name) for name in functions.split()})
 
 

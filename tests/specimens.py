@@ -9,13 +9,14 @@ import gymnasium
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from rlref.conformance.faults.fault import Copy, catalogue
-from rlref.conformance.reference import gather
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.functions.module import ModulePort
 from rlref.conformance.targets.functions.serve import serve
+from tests.fakes import ROOT
+from tests.faults import Copy, catalogue
 
 SPACE = gymnasium.spaces.Box(-np.inf, np.inf, (4,), np.float32)
+SERVE = f"import sys; sys.path.append({str(ROOT)!r}); import {__name__} as s; s.main(*sys.argv[1:])"
 
 
 class ScalarEnv(gymnasium.Env):
@@ -62,10 +63,6 @@ class VectorEnv(gymnasium.vector.VectorEnv):
         return observations, *map(np.array, outcome), info
 
 
-def as_module(copy):
-    return gather(copy.load)
-
-
 def as_untaped_module(copy, generator=None, names=OPERATIONS):
     """Functions with no `rng` parameter, which draw from a global generator."""
 
@@ -80,22 +77,21 @@ def as_untaped_module(copy, generator=None, names=OPERATIONS):
         call.__signature__ = signature.replace(parameters=kept)
         return call
 
-    functions = {name: getattr(as_module(copy), name) for name in names}
+    functions = {name: getattr(copy.as_module(), name) for name in names}
     return SimpleNamespace(
         **{name: untaped(f) if OPERATIONS[name].random else f for name, f in functions.items()}
     )
 
 
 def as_command(name, source, *operations):
-    return [sys.executable, __file__, name, source, *operations]
+    return [sys.executable, "-c", SERVE, name, source, *operations]
 
 
-if __name__ == "__main__":
-    name, source, *operations = sys.argv[1:]
+def main(name, source, *operations):
     faulty = Copy(catalogue()[name].edits)
     if source == "own":
         port = ModulePort(as_untaped_module(faulty, random, operations))
     else:
         own = faulty["generator"].Generator if source == "both" else None
-        port = ModulePort(as_module(faulty), own_generator=own)
+        port = ModulePort(faulty.as_module(), own_generator=own)
     serve(port, sys.stdin.buffer, sys.stdout.buffer)

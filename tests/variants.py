@@ -4,8 +4,7 @@ import math
 from fractions import Fraction
 from types import SimpleNamespace
 
-from rlref.conformance.faults.fault import Copy, source
-from rlref.conformance.reference import MODULES
+from tests.faults import CORE, Copy, source
 
 
 def maths_library(way):
@@ -29,22 +28,22 @@ def fma(a, b, c):
 
 OTHER_LIBRARY = [
     (name, "import math\n", "math = library\n")
-    for name in MODULES
+    for name in CORE
     if "import math\n" in source(f"rlref.core.{name}")
 ]
 OTHER_FORMS = [
     ("corridor_value", "-2 * (2 - p) / (p * q)", "-4 / p - 2 / q"),
     ("corridor_value", "2 - math.sqrt(2)", "2 / (2 + math.sqrt(2))"),
-    ("softmax", "e_right / (e_left + e_right)", "0.5 + 0.5 * math.tanh((right - left) / 2)"),
+    ("softmax", "e_right / (e_left + e_right)", "0.5 + 0.5 * math.tanh((theta[1] - theta[0]) / 2)"),
     ("softmax", "e_left - (1 - p), e_right - p", "p - e_right, e_right - p"),
-    ("reinforce", "w + alpha_w * advantage", "(1 - alpha_w) * w + alpha_w * g"),
+    ("reinforce", "w + alpha_w * (g - w)", "(1 - alpha_w) * w + alpha_w * g"),
     (
         "reinforce_on_corridor",
         "log(p_right / (1 - p_right))",
         "log(p_right) - math.log1p(-p_right)",
     ),
     ("reinforce_on_cartpole", "discount *= gamma", "discount = discount * gamma / 3 * 3"),
-    ("cartpole", "-START_RANGE + 2 * START_RANGE * draws.random()", "(draws.random() - 0.5) / 10"),
+    ("cartpole", "-START_RANGE + 2 * START_RANGE * rng.random()", "(rng.random() - 0.5) / 10"),
     (
         "cartpole",
         "    # Explicit Euler",
@@ -54,14 +53,14 @@ OTHER_FORMS = [
     #""",
     ),
     ("policy", "in range(len(observation)):", "in reversed(range(len(observation))):"),
-    ("annealing", "(draws.random() - 0.5) * alpha", "draws.random() * alpha - alpha / 2"),
-    ("cross_entropy", "math.log(1 - draws.random())", "math.log1p(-draws.random())"),
+    ("annealing", "(rng.random() - 0.5) * alpha", "rng.random() * alpha - alpha / 2"),
+    ("cross_entropy", "math.log(1 - rng.random())", "math.log1p(-rng.random())"),
     ("cross_entropy", "squares / len(elites)", "((elites**2).mean(0) - mean**2).clip(0)"),
 ]
 LOG_SUM_EXP = (
     "softmax",
     "e_right / (e_left + e_right)",
-    "math.exp(right - np.logaddexp(left, right))",
+    "math.exp(theta[1] - np.logaddexp(*theta))",
 )
 FUSED = [
     ("cartpole", f"{name} + TAU * {rate},", f"fma(TAU, {rate}, {name}),")
@@ -74,16 +73,20 @@ PYTHON_VARIANTS = {
     "other algebraic forms": (OTHER_FORMS, 0),
 }
 FLOAT32_STATE = [
-    ("cartpole", "    force = FORCE", "    sin, cos = np.float32([sin, cos])\n    force = FORCE"),
     (
         "cartpole",
-        "x, x_dot, theta, theta_dot = state",
-        "x, x_dot, theta, theta_dot = np.float32(state)",
+        "math.sin(theta), math.cos(theta)",
+        "np.float32([math.sin(theta), math.cos(theta)])",
     ),
     (
         "cartpole",
-        "-START_RANGE + 2 * START_RANGE * draws.random()",
-        "to_float32(draws.random() / 10 - 0.05)",
+        "= state\n    force",
+        "= np.float32(state)\n    force",
+    ),
+    (
+        "cartpole",
+        "-START_RANGE + 2 * START_RANGE * rng.random()",
+        "to_float32(rng.random() / 10 - 0.05)",
     ),
     ("generator", "self.uniform()", "int(self.uniform() * 2**15) / 2**15"),
 ]

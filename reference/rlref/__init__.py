@@ -12,28 +12,37 @@ from typing import TYPE_CHECKING
 import gymnasium
 
 from rlref import theory
-from rlref.core.annealing import Iteration, annealed_search, simulated_annealing
-from rlref.core.cartpole import (
+from rlref.core.annealing import Iteration
+from rlref.core.corridor import MAX_STEPS
+from rlref.core.cross_entropy import Generation
+from rlref.public import (
+    annealed_search,
     cartpole_observe,
     cartpole_reset,
     cartpole_step,
     cartpole_timed_step,
-)
-from rlref.core.corridor import MAX_STEPS, corridor_step
-from rlref.core.corridor_value import epsilon_greedy_values, exact_value, optimal_policy
-from rlref.core.cross_entropy import (
-    Generation,
+    corridor_rollout,
+    corridor_step,
     cross_entropy_method,
     cross_entropy_search,
+    discounted_returns,
+    epsilon_greedy_values,
+    evaluate_policy,
+    exact_value,
+    linear_policy,
+    metropolis_annealing,
+    metropolis_search,
+    optimal_policy,
+    reinforce_cartpole,
+    reinforce_cartpole_update,
+    reinforce_corridor,
+    reinforce_update,
+    score_function,
+    simulated_annealing,
+    softmax_prob_right,
     standard_normal,
 )
-from rlref.core.metropolis import metropolis_annealing, metropolis_search
-from rlref.core.policy import evaluate_policy, linear_policy
-from rlref.core.randomness import Tape
-from rlref.core.reinforce import discounted_returns
-from rlref.core.reinforce_on_cartpole import reinforce_cartpole, reinforce_cartpole_update
-from rlref.core.reinforce_on_corridor import corridor_rollout, reinforce_corridor, reinforce_update
-from rlref.core.softmax import score_function, softmax_prob_right
+from rlref.public.randomness import Tape
 
 if TYPE_CHECKING:
     from rlref import studies
@@ -59,7 +68,7 @@ else:
 
 CORRIDOR_ID = "rlref/ShortCorridor-v0"
 gymnasium.register(
-    CORRIDOR_ID, "rlref.core.gymnasium_bridge:CorridorEnv", max_episode_steps=MAX_STEPS
+    CORRIDOR_ID, "rlref.public.environments:CorridorEnv", max_episode_steps=MAX_STEPS
 )
 
 __all__ = [

@@ -61,8 +61,8 @@ def test_undeclared_float32_is_recognised_and_conforms_once_declared():
 def test_a_failure_that_only_generated_cases_find_is_shrunk():
     odd = (
         "reinforce",
-        "returns.append(g)",
-        "returns.append(g + (6 < len(returns) < 20 > len(rewards)))",
+        "returns[t] = g",
+        "returns[t] = g + (t + 7 < len(rewards) < 20)",
     )
     (finding,) = rlref.check(python=partial_port("discounted_returns", odd)).findings
     assert finding.example.request == "discounted_returns 8 1 1 1 1 1 1 1 1 1"

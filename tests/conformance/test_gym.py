@@ -18,7 +18,7 @@ def test_cartpole_v1_conforms_in_a_child_process():
     assert rlref.assert_conforms(gym="CartPole-v1", strict=True).samples
 
 
-def test_the_flight_reaches_high_speeds_every_limit_and_every_planned_fall():
+def test_the_driver_reaches_high_speeds_every_limit_and_every_planned_fall():
     seen = []
 
     def note(observation):

@@ -78,7 +78,7 @@ def test_a_factory_is_called_again_but_an_instance_is_given_up(fragile):
     ("place", "call"),
     [({"in_reset": "seed == 0"}, "reset(seed=0)"), ({"in_close": True}, "close()")],
 )
-def test_a_death_late_in_the_flight_is_named_and_keeps_the_passes(place, call, fragile):
+def test_a_late_death_is_named_and_keeps_the_passes(place, call, fragile):
     result = rlref.check(gym=f"{fragile('os._exit(7)', **place)}:Fragile", only="CART")
     assert result.breakage.last_request.startswith(f"{call}, which was call")
     assert passed(result) == {"CART-1", "CART-2", "CART-3", "CART-5", "CART-6"}

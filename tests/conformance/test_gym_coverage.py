@@ -1,4 +1,4 @@
-"""A clause passes only if the flight reached it, and the notes say only what was measured."""
+"""A clause passes only if the drive reached it, and the notes say only what was measured."""
 
 import gymnasium
 import numpy as np
@@ -8,9 +8,9 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorWrapper
 from gymnasium.wrappers import TimeLimit
 
 import rlref
-from rlref.conformance.faults.fault import Copy
 from rlref.conformance.subjects.shared import statistics
 from tests.fakes import edited, summary
+from tests.faults import Copy
 from tests.specimens import ScalarEnv, VectorEnv
 from tests.variants import FLOAT32_STATE
 

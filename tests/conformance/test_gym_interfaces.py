@@ -10,7 +10,8 @@ from gymnasium.vector import AutoresetMode, VectorWrapper
 from gymnasium.wrappers.vector import DictInfoToList
 
 import rlref
-from rlref.conformance.evidence.environments import missions
+from rlref.conformance.evidence.environments.driving import scenarios
+from rlref.conformance.targets.environments import adapters
 from tests.fakes import edited, summary
 from tests.laws import clause
 from tests.specimens import VectorEnv
@@ -116,7 +117,7 @@ def test_metadata_alone_may_say_that_autoreset_is_disabled():
 
 
 def test_an_error_of_ours_is_not_blamed_on_the_environment(monkeypatch):
-    monkeypatch.setattr(missions, "topple", lambda lane, rng: 1 / 0)
+    monkeypatch.setattr(scenarios, "topple", lambda lane, rng: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         rlref.check(gym=scalar)
 
@@ -188,3 +189,46 @@ def test_automatic_resets_that_ignore_the_seed_are_a_warning():
 
     env = UnseededAutoresets(gymnasium.make_vec("CartPole-v1", 2))
     assert summary(rlref.assert_conforms(gym=env, only="ENV")) == [("warn", "ENV-7")]
+
+
+ADAPTER = """
+from rlref.conformance.targets.environments.environment import Environment, Stepped
+
+
+class Simulator(Environment):
+    @staticmethod
+    def recognises(env):
+        return hasattr(env, "push")
+
+    def reset(self, seed):
+        seen = self.calls.begin("begin()", lambda: self.env.begin(seed))
+        row = [*self.calls.observations(seen, ()).tolist(), 0, 0, 0]
+        self.calls.end()
+        return [row]
+
+    def step(self, actions):
+        seen, *outcome = self.calls.begin("push()", lambda: self.env.push(2 * actions[0] - 1))
+        row = [*self.calls.observations(seen, ()).tolist(), *outcome]
+        self.calls.end()
+        return Stepped([row], {}, {})
+"""
+
+
+class Pushed:
+    def __init__(self, **options):
+        self.inner = gymnasium.make("CartPole-v1", **options)
+
+    def begin(self, seed):
+        return self.inner.reset(seed=seed)[0]
+
+    def push(self, direction):
+        return self.inner.step(int(direction > 0))[:4]
+
+
+def test_a_new_kind_of_environment_is_one_file(tmp_path, monkeypatch):
+    assert "has no reset() and step()" in rlref.check(gym=Pushed).breakage.what
+    (tmp_path / "simulator.py").write_text(ADAPTER)
+    monkeypatch.setattr(adapters, "__path__", [*adapters.__path__, str(tmp_path)])
+    rlref.assert_conforms(gym=Pushed, strict=True)
+    result = rlref.check(gym=Pushed(max_episode_steps=200), only="CART")
+    assert summary(result) == [("fail", "CART-5", "time-limit-200")]

@@ -15,9 +15,12 @@ from hypothesis import strategies as st
 
 import rlref
 from rlref.conformance.evidence.functions.generated import generated_cases, hypothesis_cases, shrink
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT64
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.conformance.subjects.table import OPERATIONS
 
+ORACLE = Oracle(REFERENCE, FLOAT64)
 VALUE = OPERATIONS["exact_value"]
 RECORD_THE_REQUESTS = """
 import types, rlref
@@ -44,8 +47,8 @@ def test_its_cases_meet_bounds_that_an_even_spread_does_not():
     step, chosen, swept = OPERATIONS["cartpole_observe"], [], []
     for seed in range(5):
         cases, n = (
-            generated_cases(step, FLOAT64, seed, 4),
-            len(hypothesis_cases(step, FLOAT64, seed, 4)),
+            generated_cases(step, ORACLE, seed, 4),
+            len(hypothesis_cases(step, ORACLE, seed, 4)),
         )
         chosen, swept = chosen + cases[:n], swept + cases[n:]
 
@@ -105,9 +108,9 @@ def test_an_error_while_shrinking_comes_straight_back(error):
         return case.request["p"] > 0.1
 
     with pytest.raises(type(error)) as raised:
-        shrink(VALUE, FLOAT64, 0, fails)
+        shrink(VALUE, ORACLE, 0, fails)
     assert (raised.value, len(offered)) == (error, 5)
-    assert hypothesis_cases(VALUE, FLOAT64, 0, 1)
+    assert hypothesis_cases(VALUE, ORACLE, 0, 1)
 
 
 def workers(parent):

@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 
 import rlref
-from rlref.conformance.evidence.functions.long_run_cases import LONG_RUNS
-from rlref.conformance.evidence.functions.vectors import stored_long_runs
-from rlref.conformance.evidence.own_generator.runs import LONGEST_PUSHED_LEFT, SHORTEST
-from rlref.conformance.subjects import OPERATIONS
-from rlref.conformance.subjects.cartpole import known_episodes as known_policies
+from rlref.conformance.evidence.functions.vector_files import stored_long_runs
+from rlref.conformance.subjects.cartpole import known_episodes
+from rlref.conformance.subjects.cartpole.model import Physics
+from rlref.conformance.subjects.cartpole.own_generator import LONGEST_PUSHED_LEFT, SHORTEST
 from rlref.conformance.subjects.shared.precision import PRECISIONS
-from rlref.core.cartpole import advance, has_failed
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.conformance.subjects.table import OPERATIONS
 from tests.fakes import partial_port
 
+PHYSICS = REFERENCE.part(Physics)
 CLIPPED = "cartpole", "x_dot + TAU * x_acc,", "min(max(x_dot + TAU * x_acc, -{0}), {0}),"
 WHOLE_RUNS = "simulated_annealing", "cross_entropy_method", "reinforce_cartpole"
 NOT_SQUARED = "cartpole", "(theta_dot * theta_dot)", "theta_dot"
@@ -24,7 +25,7 @@ LIMIT_400 = "cartpole", "TIME_LIMIT = 500", "TIME_LIMIT = 400"
 BOOTSTRAPS = (
     "reinforce_on_cartpole",
     "    discount = 1.0",
-    "    if len(seen) == 500:\n"
+    "    if len(actions) == 500:\n"
     "        returns = [g + gamma ** (500 - t) * w for t, g in enumerate(returns)]\n"
     "    discount = 1.0",
 )
@@ -45,13 +46,13 @@ RESTS_WHEN_SOLVED = (
 )
 GIVES_UP = (
     "annealing",
-    "        candidate = perturb(",
-    "        if _ == 250: last = last._replace(alpha=alpha)\n        candidate = perturb(",
+    "    for _ in range(n_iter):\n",
+    "    first = alpha\n    for _ in range(n_iter):\n        if _ == 250: alpha = first\n",
 )
 STOPS_REFITTING = (
     "cross_entropy",
-    "        mean, fitted = refit(",
-    "        if t < 45: mean, fitted = refit(",
+    "        mean, deviations = refit(",
+    "        if t < 45: mean, deviations = refit(",
 )
 
 
@@ -120,7 +121,7 @@ serve(port, sys.stdin.buffer, sys.stdout.buffer)
 
 @pytest.mark.parametrize("precision", PRECISIONS.values(), ids=PRECISIONS)
 def test_long_runs_reach_each_default_size(precision):
-    for name in LONG_RUNS:
+    for name in (name for name, operation in OPERATIONS.items() if operation.long_runs):
         requests = [case.request for case in stored_long_runs(OPERATIONS[name], precision)]
         for size, parameter in inspect.signature(getattr(rlref, name)).parameters.items():
             if isinstance(parameter.default, int):
@@ -133,13 +134,13 @@ def lengths(theta, states, noise, steps, strays=0):
     for step in range(1, steps):
         actions = (theta * states).sum(axis=0) > 0
         actions ^= (first_stray <= step) & (step < first_stray + strays)
-        states = np.array(advance(states, actions, np.sin(states[2]), np.cos(states[2])))
+        states = np.array(PHYSICS.advance(states, actions, np.sin(states[2]), np.cos(states[2])))
         states += rng.normal(0, noise, states.shape)
-        found[has_failed(states) & (found > step)] = step
+        found[PHYSICS.has_failed(states) & (found > step)] = step
     return found
 
 
-@pytest.mark.parametrize("known", known_policies.KNOWN_EPISODES)
+@pytest.mark.parametrize("known", known_episodes.KNOWN_EPISODES)
 def test_a_known_episode_keeps_its_length_under_heavy_rounding(known):
     # In float32 a step rounds the pole's angle by about 1e-8, and its speed by about 1e-7.
     n, slack = 3000, known.slack
@@ -155,7 +156,7 @@ def starts():
     return np.hstack([rng.uniform(-0.05, 0.05, (4, 3000)), rng.choice([-0.05, 0.05], (4, 300))])
 
 
-@pytest.mark.parametrize("theta", known_policies.ALWAYS_LASTING)
+@pytest.mark.parametrize("theta", known_episodes.ALWAYS_LASTING)
 def test_a_lasting_policy_lasts_from_every_start(theta):
     assert lengths(np.array(theta)[:, None], starts(), 1e-5, 600).min() == 600
 

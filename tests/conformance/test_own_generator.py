@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 
 import rlref
-from rlref.conformance.evidence.own_generator.lent_cases import PLAIN, plain_cases
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.evidence.from_functions import own_generator
+from rlref.conformance.evidence.own_generator.lent_cases import lent_cases
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import PRECISIONS
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.conformance.subjects.table import OPERATIONS
 from tests import styles
 from tests.fakes import summary
 from tests.styles import PRIVATE, STYLES
@@ -303,7 +306,10 @@ def test_other_samplers_are_followed_too(operation, edits):
 
 @pytest.mark.parametrize("precision", PRECISIONS.values(), ids=PRECISIONS)
 def test_every_operation_has_enough_plain_cases_to_show_a_loan_followed(precision):
-    assert {len(plain_cases(OPERATIONS[name], precision)) for name in PLAIN} == {10}
+    lendings = {each: own_generator(each, REFERENCE).lending for each in OPERATIONS.values()}
+    oracle = Oracle(REFERENCE, precision)
+    counts = [len(lent_cases(each, oracle, way).plain) for each, way in lendings.items() if way]
+    assert counts == [10] * 10
 
 
 def test_watching_leaves_a_generator_with_a_memory_in_working_order():

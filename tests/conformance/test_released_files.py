@@ -6,9 +6,9 @@ import jsonschema
 import msgspec
 
 import rlref
-from rlref.conformance.evidence.functions.vectors import read_cases
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.evidence.functions.vector_files import read_cases
 from rlref.conformance.subjects.shared.clauses import SPEC
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.verdict.reports.files import as_json
 from tests.fakes import ROOT
 

@@ -10,20 +10,23 @@ import numpy as np
 import pytest
 
 from rlref.conformance import generated_spec
-from rlref.conformance.evidence.environments.trials import CLAUSES as GYM_CLAUSES
-from rlref.conformance.evidence.functions.cases import make_case, wrong_fields
-from rlref.conformance.evidence.functions.vectors import fresh_vectors, stored_vectors, vector_path
-from rlref.conformance.evidence.own_generator.sampling import SAMPLINGS
-from rlref.conformance.faults.fault import catalogue
-from rlref.conformance.reference import gather
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.evidence.environments.judging.requirements import REQUIREMENTS
+from rlref.conformance.evidence.from_functions import pairs_of
+from rlref.conformance.evidence.functions.cases import make_case
+from rlref.conformance.evidence.functions.vector_files import stored_vectors, vector_path
+from rlref.conformance.evidence.functions.vectors import fresh_vectors
 from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.subjects.cartpole.model import Physics
+from rlref.conformance.subjects.shared.cases import wrong_fields
 from rlref.conformance.subjects.shared.clauses import CLAUSE_ID, SPEC, clauses
 from rlref.conformance.subjects.shared.inputs import tape
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import PRECISIONS
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.functions.module import ModulePort
-from rlref.core.cartpole import advance, has_failed
 from tests.fakes import ROOT, edited
+from tests.faults import catalogue
 from tests.variants import PYTHON_VARIANTS, copy_of
 
 FAMILIES = {clause.partition("-")[0] for clause in clauses()}
@@ -59,8 +62,10 @@ def test_every_heading_is_a_clause_with_a_level_and_its_own_id():
 
 
 def test_every_clause_is_checked_and_every_must_has_a_fault():
-    exact = {clause for operation in OPERATIONS.values() for clause in operation.clauses}
-    assert {*exact, *GYM_CLAUSES, *(each.clause for each in SAMPLINGS)} == clauses().keys()
+    of_operations = {
+        clause for each in OPERATIONS.values() for clause, _ in pairs_of(each, REFERENCE, True)
+    }
+    assert of_operations | {*REQUIREMENTS} == clauses().keys()
     musts = {clause.id for clause in clauses().values() if clause.level == "MUST"}
     assert {fault.clause for fault in catalogue().values()} >= musts
 
@@ -68,7 +73,7 @@ def test_every_clause_is_checked_and_every_must_has_a_fault():
 def test_every_fault_still_applies_to_the_core():
     for name in catalogue():
         copy = edited(name)
-        assert copy["lanes"] and copy["generator"] and gather(copy.load)
+        assert copy["lanes"] and copy["generator"] and copy.as_module()
 
 
 def test_schemas_and_the_protocols_table_are_not_stale():
@@ -92,7 +97,7 @@ def test_vectors_are_not_stale_whatever_the_maths_library(precision):
     for operation in OPERATIONS.values():
         stored = stored_vectors(operation, precision)
         assert {e.clause for case in stored for e in case.expected.values()} == {*operation.clauses}
-        assert_same_cases(stored, fresh_vectors(operation, precision))
+        assert_same_cases(stored, fresh_vectors(operation, Oracle(REFERENCE, precision)))
 
 
 def test_vectors_fit_their_schema():
@@ -104,7 +109,7 @@ def test_vectors_fit_their_schema():
 
 @pytest.mark.parametrize("name", PYTHON_VARIANTS)
 def test_no_vector_is_so_near_a_decision_that_a_correct_port_fails(name):
-    port = ModulePort(gather(copy_of(name).load))
+    port = ModulePort(copy_of(name).as_module())
     for operation in OPERATIONS.values():
         cases = stored_vectors(operation, PRECISIONS["float64"])
         answers = port.ask(operation, [case.request for case in cases])
@@ -114,20 +119,20 @@ def test_no_vector_is_so_near_a_decision_that_a_correct_port_fails(name):
 @pytest.mark.parametrize("u", sorted(set(DRIFTING_DRAWS)))
 def test_the_drifting_policy_outlasts_the_limit_and_then_falls_under_heavy_rounding(u):
     rng, states = np.random.default_rng(0), np.full((4, 300), -0.05 + 0.1 * u)
-    lengths = np.full(300, math.inf)
+    physics, lengths = REFERENCE.part(Physics), np.full(300, math.inf)
     thetas = np.array(DRIFTING)[:, None] + rng.uniform(-2e-4, 2e-4, (4, 300))
     for step in range(1, 1500):
-        states = advance(
+        states = physics.advance(
             states, (thetas * states).sum(axis=0) > 0, np.sin(states[2]), np.cos(states[2])
         )
         states += rng.normal(0, 1e-5, (4, 300))
-        lengths[has_failed(states) & (lengths > step)] = step
+        lengths[physics.has_failed(states) & (lengths > step)] = step
     assert 900 < lengths.min() <= lengths.max() < 1400
 
 
 def test_a_step_size_may_underflow_in_float32():
     inputs = 1, 4, 1, 1e-15, (0, 1, 2, 3, 4), tape()
     _, alpha, tolerance = make_case(
-        OPERATIONS["annealed_search"], inputs, PRECISIONS["float32"]
+        OPERATIONS["annealed_search"], inputs, Oracle(REFERENCE, PRECISIONS["float32"])
     ).expected["alpha"]
     assert np.float32(alpha) == 0 < alpha < tolerance

@@ -6,11 +6,20 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rlref import theory
-from rlref.conformance.evidence.own_generator import sampling as samplings
-from rlref.conformance.evidence.own_generator.samples import STAND_INS
-from rlref.conformance.evidence.own_generator.scripted import SCRIPTS
+from rlref import softmax_prob_right, theory
+from rlref.conformance.evidence.from_functions import own_generator
+from rlref.conformance.evidence.own_generator.sampling import draw
+from rlref.conformance.subjects.cartpole.own_generator import start_measures
+from rlref.conformance.subjects.reinforce.corridor_own_generator import (
+    CAP,
+    LEANING_LEFT,
+    length_measures,
+)
+from rlref.conformance.subjects.searches.annealing.samples import perturbations
+from rlref.conformance.subjects.searches.cross_entropy.samples import normal_pairs
 from rlref.conformance.subjects.shared import statistics
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.functions.serve import reference_port
 from rlref.conformance.targets.functions.supervisor import Supervisor
 
@@ -18,18 +27,18 @@ LOOSE = 0.1
 
 
 def episodes(rng):
-    p = samplings.softmax_prob_right(samplings.LEANING_LEFT)
-    lengths = rng.choice(samplings.CAP + 1, 500, p=theory.length_distribution(p, samplings.CAP))
-    return samplings.length_measures(np.column_stack([lengths, rng.random(500) < p]))
+    p = softmax_prob_right(LEANING_LEFT)
+    lengths = rng.choice(CAP + 1, 500, p=theory.length_distribution(p, CAP))
+    return length_measures(REFERENCE, np.column_stack([lengths, rng.random(500) < p]))
 
 
 NULLS = {
     "variance": lambda rng: [statistics.mean_square("", rng.normal(size=600))],
-    "starts": lambda rng: samplings.start_measures(rng.uniform(-0.05, 0.05, (600, 4))),
-    "15-bit draws": lambda rng: samplings.perturbation_measures(
+    "starts": lambda rng: start_measures(REFERENCE, rng.uniform(-0.05, 0.05, (600, 4))),
+    "15-bit draws": lambda rng: perturbations().exact(
         rng.integers(2**15, size=(600, 4)) / 2**14 - 1
     ),
-    "normal values": lambda rng: samplings.normal_measures(rng.normal(size=(600, 2))),
+    "normal values": lambda rng: normal_pairs().exact(rng.normal(size=(600, 2))),
     "episodes": episodes,
     "two samples": lambda rng: [statistics.likeness("", *rng.exponential(size=(2, 250)))],
     "two samples with atoms": lambda rng: [
@@ -82,16 +91,22 @@ def test_a_shares_tolerance_is_the_edge_of_failing():
 
 
 def test_one_run_makes_no_more_tests_than_the_budget_is_split_between():
-    port, everything = Supervisor(reference_port()), (*samplings.SAMPLINGS, *STAND_INS)
+    port = Supervisor(reference_port())
+    declared = {each: own_generator(each, REFERENCE) for each in OPERATIONS.values()}
 
-    def n_tests(sampling):
+    def n_tests(operation, sampling):
         if sampling.exact is None:
             return 1 + len(sampling.columns)
-        return 1 + len(list(sampling.exact(sampling.draw(port, 0, 1))))
+        return 1 + len(list(sampling.exact(draw(sampling, port, operation, 0, 1))))
 
-    from_watched_steps = 3 * len(SCRIPTS["reinforce_cartpole"][1])
-    assert sum(map(n_tests, everything)) + from_watched_steps <= statistics.MOST_TESTS
-    assert {each.operation for each in samplings.SAMPLINGS} == reference_port().declaration.own
+    from_samples = sum(
+        n_tests(operation, sampling)
+        for operation, own in declared.items()
+        for sampling in (*own.samples, *own.stand_ins)
+    )
+    from_watched_steps = 3 * len(declared[OPERATIONS["reinforce_cartpole"]].scripts.scripts)
+    assert from_samples + from_watched_steps <= statistics.MOST_TESTS
+    assert {each.name for each, own in declared.items() if own.samples} == port.declaration.own
 
 
 @pytest.mark.parametrize("n", [250, 1000])

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.subjects.shared.cases import Refusal
 from rlref.conformance.subjects.shared.precision import FLOAT32, FLOAT64
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.functions import wire
-from rlref.conformance.targets.functions.port import Declaration, Refusal
+from rlref.conformance.targets.functions.port import Declaration
 from rlref.conformance.targets.functions.serve import reference_port, reply_to, serve
 
 operations = st.sampled_from(list(OPERATIONS.values()))

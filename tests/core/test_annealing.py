@@ -1,6 +1,5 @@
 import itertools
 import math
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -181,10 +180,10 @@ def test_on_an_environment_the_defaults_are_the_searchs(monkeypatch):
     def steep(theta):
         return 20 * theta.sum()
 
-    monkeypatch.setattr("rlref.core.metropolis.policy_scorer", lambda *_: nullcontext(steep))
+    monkeypatch.setattr("rlref.core.metropolis.policy_scorer", lambda *_: steep)
     for seed in range(20):
-        *_, last = metropolis_search(steep, 1, rng=seed)
-        assert metropolis_annealing("any", 1, rng=seed) == last.best_theta
+        *_, last = metropolis_search(steep, 4, rng=seed)
+        assert (metropolis_annealing("CartPole-v1", 4, rng=seed) == last.best_theta).all()
 
 
 @pytest.mark.parametrize("method", [search, metropolis])

@@ -1,5 +1,4 @@
 import math
-from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -60,7 +59,7 @@ def test_search_starts_at_mean_zero_and_finds_the_top_of_a_bowl():
 
 @clause("CEM-6")
 def test_defaults_are_50_iterations_of_200_candidates_with_40_kept():
-    *_, default = cross_entropy_search(np.sum, 1, rng=0)
+    *_, default = cross_entropy_search(np.sum, 4, rng=0)
     *_, stated = cross_entropy_search(np.sum, 1, 50, 200, 40, 1, 0.5, 25, 0)
     assert default.mean == stated.mean
 
@@ -86,6 +85,6 @@ def test_normal_values_fill_one_candidate_after_another(seed):
 
 @clause("CEM-6")
 def test_on_an_environment_the_defaults_are_the_searchs(monkeypatch):
-    monkeypatch.setattr(cross_entropy, "policy_scorer", lambda *_: nullcontext(np.sum))
-    *_, last = cross_entropy_search(np.sum, 1, rng=0)
-    assert cross_entropy_method("any", 1, rng=0) == last.mean
+    monkeypatch.setattr(cross_entropy, "policy_scorer", lambda *_, **__: np.sum)
+    *_, last = cross_entropy_search(np.sum, 4, rng=0)
+    assert (cross_entropy_method("CartPole-v1", 4, rng=0) == last.mean).all()

@@ -5,10 +5,10 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import rlref
-from rlref.conformance.faults.fault import Copy, catalogue
-from rlref.conformance.subjects import OPERATIONS
 from rlref.conformance.subjects.shared.clauses import foundations
+from rlref.conformance.subjects.table import OPERATIONS
 from tests import specimens
+from tests.faults import Copy, catalogue
 
 # These need a second lane, or an automatic reset.
 VECTOR_ONLY = {
@@ -48,8 +48,8 @@ def judge(fault, way):
         case "protocol":
             return rlref.check(specimens.as_command(fault.name, "both" if is_random else "tape"))
         case "python":
-            make = specimens.as_untaped_module if is_random else specimens.as_module
-            return rlref.check(python=make(copy))
+            port = specimens.as_untaped_module(copy) if is_random else copy.as_module()
+            return rlref.check(python=port)
         case "gym":
             return rlref.check(gym=specimens.ScalarEnv(copy))
     mode = AutoresetMode.NEXT_STEP if way == "vector-gym" else AutoresetMode.SAME_STEP

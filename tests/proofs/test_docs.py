@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from rlref.conformance.faults.fault import catalogue
 from rlref.conformance.targets.functions.serve import reference_port, reply_to
 from tests.fakes import ROOT
+from tests.faults import catalogue
 from tests.proofs.test_catalogue import ways
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "spec").rglob("*.md"))]

@@ -5,12 +5,12 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import rlref
-from rlref.conformance.evidence.functions import gathering as questioning
-from rlref.conformance.evidence.functions import long_runs as looping
-from rlref.conformance.evidence.own_generator import lending
-from rlref.conformance.faults.fault import Copy
+from rlref.conformance.evidence import from_functions
+from rlref.conformance.evidence.functions import long_runs
+from rlref.conformance.evidence.own_generator.lent_cases import LentCases
 from tests import specimens, styles
 from tests.example_ports import build
+from tests.faults import Copy
 from tests.variants import FLOAT32_STATE, PYTHON_VARIANTS, copy_of
 
 
@@ -34,9 +34,9 @@ def untaped_command(tmp_path_factory):
 def fixed_runs_once(seed, monkeypatch):
     """The long runs and the scripts are the same for every seed, and take half of the time."""
     if seed > 0:
-        monkeypatch.setattr(looping, "stored_long_runs", lambda *_: [])
-        monkeypatch.setattr(lending, "long_cases", lambda *_: ([], []))
-        monkeypatch.setattr(questioning, "scripted_comparisons", lambda *_: [])
+        monkeypatch.setattr(long_runs, "long_runs", lambda *_: [])
+        monkeypatch.setattr(LentCases, "long", property(lambda _: []))
+        monkeypatch.setattr(from_functions, "scripted_comparisons", lambda *_: [])
 
 
 def environments():
@@ -51,7 +51,7 @@ def environments():
 @pytest.mark.parametrize("seed", range(200))
 def test_no_correct_port_fails(seed, commands):
     ports = {name: {"command": command} for name, command in commands.items()}
-    ports |= {name: {"python": specimens.as_module(copy_of(name))} for name in PYTHON_VARIANTS}
+    ports |= {name: {"python": copy_of(name).as_module()} for name in PYTHON_VARIANTS}
     ports |= {name: {"gym": env} for name, env in environments().items()}
     results = {name: rlref.check(**way, seed=seed, strict=True) for name, way in ports.items()}
     assert alarms(results) == {}

@@ -10,9 +10,9 @@ import rlref
 from rlref.cli.demo_corridor import corridor
 from rlref.cli.parsing import Command, Group
 from rlref.cli.terminal import progress_bar, show
-from rlref.core.actions import LEFT, RIGHT
 from rlref.core.annealing import Iteration
-from rlref.core.arguments import Array
+from rlref.core.cartpole import CartPole
+from rlref.core.notation import LEFT, RIGHT, Array
 from rlref.core.policy import policy_scorer
 from rlref.studies.methods import ENV, FRESH_EPISODES, METHODS, SOLVED_AT
 
@@ -43,16 +43,16 @@ def log(search: Iterable[Iteration]) -> Array:
 def annealing(seed: Seed = 0) -> None:
     """The annealed search on CartPole."""
     rng = np.random.default_rng(seed)
-    with policy_scorer(ENV, 4, SEARCH["n_eval_episodes"], rng) as score:
-        verify("annealing", log(rlref.annealed_search(score, 4, rng=rng)), rng)
+    score = policy_scorer(CartPole(), rng, SEARCH["n_eval_episodes"])
+    verify("annealing", log(rlref.annealed_search(score, 4, rng=rng)), rng)
 
 
 @app.command(cls=Command)
 def metropolis(seed: Seed = 0) -> None:
     """Simulated annealing with Metropolis acceptance on CartPole."""
     rng = np.random.default_rng(seed)
-    with policy_scorer(ENV, 4, SEARCH["n_eval_episodes"], rng) as score:
-        theta = log(rlref.metropolis_search(score, 4, rng=rng))
+    score = policy_scorer(CartPole(), rng, SEARCH["n_eval_episodes"])
+    theta = log(rlref.metropolis_search(score, 4, rng=rng))
     verify("annealing", theta, rng, " --temperature 10")
 
 
@@ -60,13 +60,11 @@ def metropolis(seed: Seed = 0) -> None:
 def cem(seed: Seed = 0) -> None:
     """The cross-entropy method on CartPole."""
     rng = np.random.default_rng(seed)
-    with policy_scorer(ENV, 4, 1, rng) as score:
-        for i, generation in enumerate(rlref.cross_entropy_search(score, 4, rng=rng)):
-            if i:
-                scores = (
-                    f"Mean: {generation.scores.mean():5.1f} | Best: {generation.scores.max():.0f}"
-                )
-                show(f"Iter {i:3d} | {scores} | Deviation: {generation.deviation.mean():.4f}")
+    score = policy_scorer(CartPole(), rng, 1)
+    for i, generation in enumerate(rlref.cross_entropy_search(score, 4, rng=rng)):
+        if i:
+            scores = f"Mean: {generation.scores.mean():5.1f} | Best: {generation.scores.max():.0f}"
+            show(f"Iter {i:3d} | {scores} | Deviation: {generation.deviation.mean():.4f}")
     verify("cem", generation.mean, rng)
 
 

@@ -2,27 +2,32 @@
 
 import os
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from rlref.conformance.diagnosis.root_causes import diagnose
-from rlref.conformance.evidence.environments.observing import observe
-from rlref.conformance.evidence.environments.recorder import MOST_LANES
 from rlref.conformance.evidence.evidence import Evidence, Options, Progress
-from rlref.conformance.evidence.functions.gathering import question
+from rlref.conformance.evidence.from_environments import environment_evidence
+from rlref.conformance.evidence.from_functions import function_evidence
 from rlref.conformance.evidence.functions.hypothesis_inputs import sharing_hypothesis
-from rlref.conformance.evidence.sample_comparison import SampleComparison
 from rlref.conformance.evidence.selection import Selection, read_names
-from rlref.conformance.targets.errors import Breakage, PortBroke, UsageError
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.conformance.targets.environments.environment import MOST_LANES
+from rlref.conformance.targets.errors import PortBroke, UsageError
 from rlref.conformance.targets.functions.opening import command_port, python_port
+from rlref.conformance.targets.target import Target
 from rlref.conformance.verdict.known_failures import read_known_failures
+from rlref.conformance.verdict.replay import replay_line
 from rlref.conformance.verdict.reports.text import as_text
-from rlref.conformance.verdict.result import Finding, Result, Verdict
-from rlref.conformance.verdict.ruling import Ruling, omissions
-from rlref.core.arguments import count, positive
+from rlref.conformance.verdict.result import Result
+from rlref.conformance.verdict.ruling import Demands, Ruling
+from rlref.public.arguments import count, positive
 
 MOST_EFFORT, LARGEST_SEED = 50, 2**64 - 1
 Word = str | os.PathLike[str]
@@ -60,88 +65,48 @@ def check(
         lanes = None if num_envs is None else count("num_envs", num_envs, 1, MOST_LANES)
     except ValueError as error:
         raise UsageError(error) from None
-    selection = Selection(only)
-    options = Options(selection, seed, effort, timeout, progress)
+    options = Options(REFERENCE, Selection(only), seed, effort, timeout, progress)
     required = read_names("--require", require)
     known = [] if known_failures is None else read_known_failures(Path(known_failures))
+    return judge(Target(words, python, gym, lanes), options, Demands(required, known, strict))
 
-    way = ["--gym", label(gym)] if gym is not None else ["--python", label(python)]
-    flags = replayed_options(options, strict, lanes)
 
-    def replay(clause: str) -> str:
-        chosen = ["--only", clause, *flags]
-        return shlex.join(["rlref", "check", *([*chosen, "--", *words] if words else way + chosen)])
-
-    def rule_on(evidence: Evidence) -> tuple[Ruling, tuple[Finding, ...]]:
-        progress("looking for causes")
-        ruling = Ruling(evidence, diagnose(evidence.comparisons), known, strict)
-        return ruling, ruling.findings(replay)
-
-    target = shlex.join(words) if words else way[1]
-    result = partial(
-        Result, rlref_version=version("rlref"), target=target, seed=seed, effort=effort
+def judge(target: Target, options: Options, demands: Demands) -> Result:
+    """Target → evidence → causes → verdict."""
+    blank = Result(
+        rlref_version=version("rlref"),
+        target=target.name,
+        seed=options.seed,
+        effort=options.effort,
+        verdict="broke",
     )
     try:
-        if gym is not None:
-            evidence = observe(gym, lanes, options)
-            selection.require_offered(evidence.offered)
-            ruling, findings = rule_on(evidence)
-        else:
-            opening = command_port(words, timeout) if words else python_port(python, timeout)
-            with opening as port, sharing_hypothesis():
-                evidence = question(port, options)
-                ruling, findings = rule_on(evidence)  # the port stays up while failures are shrunk
-                evidence.notes += filter(None, [port.finish()])
+        # The port stays up while causes are sought and failures are shrunk.
+        with gathered(target, options) as evidence:
+            options.progress("looking for causes")
+            ruling = Ruling(evidence, diagnose(evidence.comparisons, options.model), demands)
+            findings = ruling.findings(partial(replay_line, target, options, demands.strict))
     except PortBroke as error:
-        return result(verdict="broke", breakage=Breakage(error.what, error.request, error.log))
-
-    checks, not_judged = ruling.judged_checks(), ruling.not_judged()
-    problems = (*omissions(required, evidence), *ruling.stale_entries(options.selection))
-    failed = problems or any(each.status == "fail" for each in checks)
-    narrowed = [f"only these were checked: {', '.join(sorted(options.selection.names))}"]
-    verdict: Verdict = "conforms"
-    if evidence.breakages:
-        verdict = "broke"
-    elif failed:
-        verdict = "does not conform"
-    elif not checks or any(each.undecided for each in not_judged):
-        verdict = "undecided"
-    return result(
-        format_version=2 if verdict == "undecided" else 1,
-        verdict=verdict,
-        breakage=next(iter(evidence.breakages), None),
-        later_breakages=tuple(evidence.breakages[1:]),
-        not_judged=not_judged,
-        precision=evidence.precision,
-        checks=checks,
-        findings=findings,
-        samples=tuple(t.sample() for t in evidence.comparisons if isinstance(t, SampleComparison)),
-        left_out=tuple(evidence.left_out),
-        problems=problems,
-        notes=(*(narrowed if options.selection.names else ()), *evidence.notes),
-    )
+        return msgspec.structs.replace(blank, breakage=error.breakage)
+    return ruling.result(blank, findings, options.selection)
 
 
-def label(target: Any) -> str:
-    """How the command line would name a target."""
-    if isinstance(target, str | os.PathLike):
-        return str(os.fspath(target))
-    if hasattr(target, "__qualname__"):
-        return f"{target.__module__}:{target.__qualname__}"
-    return str(getattr(target, "__name__", type(target).__name__))
-
-
-def replayed_options(options: Options, strict: bool, lanes: int | None) -> list[str]:
-    words = ["--strict"] if strict else []
-    if lanes is not None:
-        words += ["--num-envs", str(lanes)]
-    if options.seed != 0:
-        words += ["--seed", str(options.seed)]
-    if options.effort != 1:
-        words += ["--effort", str(options.effort)]
-    if options.timeout is not None:
-        words += ["--timeout", f"{options.timeout:g}"]
-    return words
+@contextmanager
+def gathered(target: Target, options: Options) -> Iterator[Evidence]:
+    if target.gym is not None:
+        evidence = environment_evidence(target.gym, target.num_envs, options)
+        options.selection.require_offered(evidence.offered)
+        yield evidence
+        return
+    if target.command:
+        opening = command_port(target.command, options.timeout)
+    else:
+        opening = python_port(target.python, options.timeout)
+    with opening as port, sharing_hypothesis():
+        evidence = function_evidence(port, options)
+        yield evidence
+        if remark := port.finish():
+            evidence.notes.append(remark)
 
 
 def assert_conforms(command: str | Sequence[Word] | None = None, **options: Any) -> Result:

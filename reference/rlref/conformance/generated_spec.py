@@ -1,28 +1,33 @@
 """The parts of `spec/` that come from the operation table. `nox -s spec` writes them."""
 
+import itertools
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from rlref.conformance.evidence.functions.long_run_cases import LONG_RUNS, fresh_long_runs
-from rlref.conformance.evidence.functions.vectors import (
+from rlref.conformance.evidence.functions.long_runs import fresh_long_runs
+from rlref.conformance.evidence.functions.vector_files import (
     VectorFile,
-    fresh_vectors,
     long_runs_path,
     vector_path,
     vector_text,
 )
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.evidence.functions.vectors import fresh_vectors
 from rlref.conformance.subjects.shared.clauses import SPEC
 from rlref.conformance.subjects.shared.fields import Field
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import PRECISIONS
+from rlref.conformance.subjects.shared.stages import REFERENCE, Model
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.verdict.result import Result
 
 PROTOCOL_PAGE = "guide/protocol.md"
 TABLE = re.compile(r"^\| Operation \| Request \|.*?\n\n", re.M | re.S)
+TOLERANCE = re.compile(r'(?<="tolerance":)[-+.e\d]+')
 
 
 def schema_text(record: type) -> str:
@@ -55,22 +60,28 @@ def described_files() -> Iterator[tuple[str, str]]:
     yield PROTOCOL_PAGE, TABLE.sub(lambda _: operation_table(), page)
 
 
-def vector_files() -> Iterator[tuple[str, str]]:
-    for precision in PRECISIONS.values():
-        for operation in OPERATIONS.values():
-            cases = fresh_vectors(operation, precision)
-            yield vector_path(operation, precision), vector_text(operation, precision, cases)
-
-
-def long_run_files() -> Iterator[tuple[str, str]]:
-    for precision in PRECISIONS.values():
-        for name in LONG_RUNS:
-            operation = OPERATIONS[name]
-            cases = list(fresh_long_runs(operation, precision))
+def case_files(model: Model) -> Iterator[tuple[str, str]]:
+    """The vectors and the long runs."""
+    for precision, operation in itertools.product(PRECISIONS.values(), OPERATIONS.values()):
+        oracle = Oracle(model, precision)
+        cases = fresh_vectors(operation, oracle)
+        yield vector_path(operation, precision), vector_text(operation, precision, cases)
+        if cases := list(fresh_long_runs(operation, oracle)):
             yield long_runs_path(operation, precision), vector_text(operation, precision, cases)
 
 
+def with_rounded_tolerances(text: str) -> str:
+    return TOLERANCE.sub(lambda number: f"{float(number[0]):.10g}", text)
+
+
+def write(path: Path, text: str) -> None:
+    """A file is left alone if only the last digits of an error bound would change."""
+    stored = path.read_text(encoding="utf-8") if path.exists() else ""
+    if with_rounded_tolerances(stored) != with_rounded_tolerances(text):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")
+
+
 if __name__ == "__main__":
-    for path, text in [*described_files(), *vector_files(), *long_run_files()]:
-        (SPEC / path).parent.mkdir(parents=True, exist_ok=True)
-        (SPEC / path).write_text(text, encoding="utf-8", newline="\n")
+    for name, text in [*described_files(), *case_files(REFERENCE)]:
+        write(SPEC / name, text)

@@ -1,1 +1,4 @@
-"""The algorithms: one small module for each idea, to be read beside `spec/clauses/`."""
+"""The algorithms: one small module for each idea, to be read beside `spec/clauses/`.
+
+Every function trusts its arguments. `rlref.public` checks them, once.
+"""

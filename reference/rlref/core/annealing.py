@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlref.core.arguments import Array, count, finite, fraction, non_negative
+from rlref.core.episode import Env
+from rlref.core.notation import Array
 from rlref.core.policy import Scorer, policy_scorer
-from rlref.core.randomness import Draws, Randomness, as_draws
+from rlref.core.randomness import Draws
 
 
 class Iteration(NamedTuple):
@@ -21,56 +22,45 @@ class Iteration(NamedTuple):
     alpha: float
 
 
-def begin(theta: Array, score: float, alpha: float) -> Iteration:
-    """The start is the first best, and is scored like any candidate (ANN-1)."""
-    return Iteration(theta, finite("score", score), False, theta, score, alpha)
-
-
-def perturb(theta: Array, alpha: float, draws: Draws) -> Array:
-    """θ plus uniform noise of width α, centred on zero (ANN-2)."""
-    return np.array([weight + (draws.random() - 0.5) * alpha for weight in theta])
-
-
-def consider(last: Iteration, candidate: Array, score: float, decay: float) -> Iteration:
-    """Only a strictly higher score is accepted (ANN-3), and only that shrinks α (ANN-4)."""
-    if finite("score", score) > last.best_score:
-        return Iteration(candidate, score, True, candidate, score, last.alpha * decay)
-    return Iteration(candidate, score, False, last.best_theta, last.best_score, last.alpha)
+def perturbation(n_params: int, alpha: float, rng: Draws) -> Array:
+    """Uniform noise of width α, centred on zero, with one draw for each coordinate (ANN-2)."""
+    return np.array([(rng.random() - 0.5) * alpha for _ in range(n_params)])
 
 
 def annealed_search(
-    score: Scorer,
+    evaluate: Scorer,
     n_params: int,
+    rng: Draws,
     n_iter: int = 80,
     alpha: float = 1.0,
     decay: float = 0.9,
-    rng: Randomness = None,
 ) -> Iterator[Iteration]:
-    """Yield the start at θ = 0, then each of `n_iter` iterations (ANN-5)."""
-    n_params, n_iter = count("n_params", n_params, 1), count("n_iter", n_iter)
-    alpha, decay = non_negative("alpha", alpha), fraction("decay", decay)
-    draws = as_draws(rng)
+    """Yield the start, then each of `n_iter` iterations (ANN-5)."""
+    best_theta = np.zeros(n_params)
+    best_score = evaluate(best_theta)  # the start is scored like any candidate (ANN-1)
+    yield Iteration(best_theta, best_score, False, best_theta, best_score, alpha)
 
-    start = np.zeros(n_params)
-    last = begin(start, score(start), alpha)
-    yield last
     for _ in range(n_iter):
-        candidate = perturb(last.best_theta, last.alpha, draws)
-        last = consider(last, candidate, score(candidate), decay)
-        yield last
+        candidate = best_theta + perturbation(n_params, alpha, rng)
+        score = evaluate(candidate)
+        accepted = score > best_score  # a tie is rejected (ANN-3)
+        if accepted:
+            best_theta = candidate
+            best_score = score
+            alpha *= decay  # and at no other time (ANN-4)
+        yield Iteration(candidate, score, accepted, best_theta, best_score, alpha)
 
 
 def simulated_annealing(
-    env_name: str,
+    env: Env,
     n_params: int,
+    rng: Draws,
     n_iter: int = 80,
     n_eval_episodes: int = 10,
     alpha: float = 1.0,
     decay: float = 0.9,
-    rng: Randomness = None,
 ) -> Array:
     """The best linear policy that the annealed search finds on an environment (ANN-6)."""
-    draws = as_draws(rng)
-    with policy_scorer(env_name, n_params, n_eval_episodes, draws) as score:
-        *_, last = annealed_search(score, n_params, n_iter, alpha, decay, draws)
+    evaluate = policy_scorer(env, rng, n_eval_episodes)
+    *_, last = annealed_search(evaluate, n_params, rng, n_iter, alpha, decay)
     return last.best_theta

@@ -4,9 +4,8 @@ import math
 
 import numpy as np
 
-from rlref.core.actions import ACTIONS, Action
-from rlref.core.arguments import Vector, count, one_of, vector
-from rlref.core.randomness import Draws, Randomness, as_draws
+from rlref.core.notation import RIGHT, Action
+from rlref.core.randomness import Draws
 
 State = tuple[float, float, float, float]  # x, x_dot, theta, theta_dot
 
@@ -26,10 +25,17 @@ TIME_LIMIT = 500
 START_RANGE = 0.05
 
 
-def advance(state: State, action: Action, sin: float, cos: float) -> State:
-    """The state one step on, given the sine and cosine of its angle."""
+def has_failed(state: State) -> bool:
+    """Whether the cart or the pole is strictly past its limit (CART-3)."""
+    x, _, theta, _ = state
+    return abs(x) > X_LIMIT or abs(theta) > THETA_LIMIT
+
+
+def cartpole_step(state: State, action: Action) -> tuple[State, float, bool]:
+    """The next state, the reward, and whether that state has failed. Every step pays (CART-4)."""
     x, x_dot, theta, theta_dot = state
-    force = FORCE * (2 * action - 1)
+    force = FORCE if action == RIGHT else -FORCE
+    sin, cos = math.sin(theta), math.cos(theta)
 
     # The accelerations (CART-2).
     temp = (force + POLE_MASS_LENGTH * (theta_dot * theta_dot) * sin) / TOTAL_MASS
@@ -39,61 +45,45 @@ def advance(state: State, action: Action, sin: float, cos: float) -> State:
     x_acc = temp - POLE_MASS_LENGTH * theta_acc * cos / TOTAL_MASS
 
     # Explicit Euler: positions move by the old velocities (CART-1).
-    return (
+    after = (
         x + TAU * x_dot,
         x_dot + TAU * x_acc,
         theta + TAU * theta_dot,
         theta_dot + TAU * theta_acc,
     )
-
-
-def has_failed(state: State) -> bool:
-    """Whether the cart or the pole is strictly past its limit (CART-3)."""
-    x, _, theta, _ = state
-    return (abs(x) > X_LIMIT) | (abs(theta) > THETA_LIMIT)
-
-
-def cartpole_step(state: Vector, action: Action) -> tuple[State, float, bool]:
-    """The next state, the reward, and whether that state has failed. Every step pays (CART-4)."""
-    x, x_dot, theta, theta_dot = vector("state", state, 4)
-    action = one_of("action", action, ACTIONS)
-    after = advance((x, x_dot, theta, theta_dot), action, math.sin(theta), math.cos(theta))
     return after, 1.0, has_failed(after)
 
 
 def cartpole_timed_step(
-    state: Vector, action: Action, elapsed: int
+    state: State, action: Action, elapsed: int
 ) -> tuple[State, float, bool, bool]:
     """A step after `elapsed` earlier ones. Step 500 is truncated, failed or not (CART-5)."""
     after, reward, terminated = cartpole_step(state, action)
-    truncated = count("elapsed", elapsed) + 1 >= TIME_LIMIT
+    truncated = elapsed + 1 >= TIME_LIMIT
     return after, reward, terminated, truncated
 
 
-def start_value(draws: Draws) -> float:
-    return -START_RANGE + 2 * START_RANGE * draws.random()
+def start_value(rng: Draws) -> float:
+    return -START_RANGE + 2 * START_RANGE * rng.random()
 
 
-def cartpole_reset(rng: Randomness = None) -> State:
+def cartpole_reset(rng: Draws) -> State:
     """A start state from four draws, taken in the state's order (CART-6)."""
-    draws = as_draws(rng)
-    return start_value(draws), start_value(draws), start_value(draws), start_value(draws)
+    return start_value(rng), start_value(rng), start_value(rng), start_value(rng)
 
 
 def to_float32(value: float) -> float:
     return float(np.float32(value))
 
 
-def cartpole_observe(state: Vector) -> State:
+def cartpole_observe(state: State) -> State:
     """What a policy sees: a copy of the state, rounded to float32 (CART-7)."""
-    x, x_dot, theta, theta_dot = vector("state", state, 4)
+    x, x_dot, theta, theta_dot = state
     return to_float32(x), to_float32(x_dot), to_float32(theta), to_float32(theta_dot)
 
 
 class CartPole:
     """The environment: a state and a count of steps, both of which a reset renews (ENV-1)."""
-
-    n_observations = 4
 
     def reset(self, rng: Draws) -> State:
         self.state, self.elapsed = cartpole_reset(rng), 0

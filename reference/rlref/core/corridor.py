@@ -5,8 +5,7 @@
 The agent cannot tell the cells apart, so its whole policy is one number: p, the chance of "right".
 """
 
-from rlref.core.actions import ACTIONS, RIGHT, Action
-from rlref.core.arguments import one_of
+from rlref.core.notation import RIGHT, Action
 
 START, GOAL = 0, 3
 STATES = (0, 1, 2)
@@ -15,7 +14,6 @@ MAX_STEPS = 1000
 
 def corridor_step(s: int, a: Action) -> tuple[int, float, bool]:
     """The next state, the reward, and whether the episode has ended (COR-1, COR-2)."""
-    s, a = one_of("s", s, STATES), one_of("a", a, ACTIONS)
     if s == 0:
         s_next = 1 if a == RIGHT else 0  # a wall is on the left
     elif s == 1:

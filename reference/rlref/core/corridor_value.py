@@ -2,7 +2,6 @@
 
 import math
 
-from rlref.core.arguments import fraction
 from rlref.core.corridor import START
 
 
@@ -27,7 +26,6 @@ def policy_value(p: float, q: float) -> float:
 
 def exact_value(p: float) -> float:
     """The expected return from the start (COR-3)."""
-    p = fraction("p", p)
     return policy_value(p, 1 - p)
 
 
@@ -39,6 +37,6 @@ def optimal_policy() -> tuple[float, float]:
 
 def epsilon_greedy_values(epsilon: float = 0.1) -> tuple[float, float]:
     """The values of the only two ε-greedy policies: mostly right, then mostly left (COR-7)."""
-    slip = fraction("epsilon", epsilon) / 2
+    slip = epsilon / 2
     # Both chances are passed, as 1 − (1 − slip) would lose the digits of a small slip.
     return policy_value(1 - slip, slip), policy_value(slip, 1 - slip)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rlref.core.arguments import Array, count, finite, non_negative, positive
+from rlref.core.episode import Env
+from rlref.core.notation import Array
 from rlref.core.policy import Scorer, policy_scorer
-from rlref.core.randomness import Draws, Randomness, as_draws
+from rlref.core.randomness import Draws
 
 
 class Generation(NamedTuple):
@@ -20,11 +21,10 @@ class Generation(NamedTuple):
     deviation: Array
 
 
-def standard_normal(rng: Randomness = None) -> float:
+def standard_normal(rng: Draws) -> float:
     """A normal value from two draws, by the cosine half of the Box–Muller transform (CEM-1)."""
-    draws = as_draws(rng)
-    radius = math.sqrt(-2 * math.log(1 - draws.random()))
-    return radius * math.cos(2 * math.pi * draws.random())
+    radius = math.sqrt(-2 * math.log(1 - rng.random()))
+    return radius * math.cos(2 * math.pi * rng.random())
 
 
 def extra_variance(t: int, extra_deviation: float, extra_iterations: float) -> float:
@@ -33,14 +33,14 @@ def extra_variance(t: int, extra_deviation: float, extra_iterations: float) -> f
 
 
 def sample_population(
-    mean: Array, deviation: Array, extra: float, population: int, draws: Draws
+    mean: Array, deviation: Array, extra: float, population: int, rng: Draws
 ) -> Array:
     """One candidate after another, one coordinate after another (CEM-2)."""
     spread = np.sqrt(deviation * deviation + extra)
     candidates = np.empty((population, len(mean)))
     for k in range(population):
         for i in range(len(mean)):
-            candidates[k, i] = mean[i] + spread[i] * standard_normal(draws)
+            candidates[k, i] = mean[i] + spread[i] * standard_normal(rng)
     return candidates
 
 
@@ -61,49 +61,52 @@ def refit(elites: Array) -> tuple[Array, Array]:
 
 
 def cross_entropy_search(
-    score: Scorer,
+    evaluate: Scorer,
     n_params: int,
+    rng: Draws,
     n_iter: int = 50,
     population: int = 200,
     n_elite: int = 40,
     deviation: float = 1.0,
     extra_deviation: float = 0.5,
     extra_iterations: float = 25.0,
-    rng: Randomness = None,
 ) -> Iterator[Generation]:
     """Yield the starting Gaussian, which has no candidates, then each of `n_iter` generations."""
-    n_params, n_iter = count("n_params", n_params, 1), count("n_iter", n_iter)
-    count("n_elite", n_elite, 1, count("population", population, 1))
-    extra_deviation = non_negative("extra_deviation", extra_deviation)
-    extra_iterations = positive("extra_iterations", extra_iterations)
-    draws = as_draws(rng)
+    mean = np.zeros(n_params)
+    deviations = np.full(n_params, deviation)
+    yield Generation(np.empty((0, n_params)), np.empty(0), mean, deviations)
 
-    mean, fitted = np.zeros(n_params), np.full(n_params, non_negative("deviation", deviation))
-    yield Generation(np.empty((0, n_params)), np.empty(0), mean, fitted)
     for t in range(n_iter):
         extra = extra_variance(t, extra_deviation, extra_iterations)
-        candidates = sample_population(mean, fitted, extra, population, draws)
-        scores = np.array([finite("score", score(candidate)) for candidate in candidates])
-        mean, fitted = refit(select_elites(candidates, scores, n_elite))
-        yield Generation(candidates, scores, mean, fitted)
+        candidates = sample_population(mean, deviations, extra, population, rng)
+        scores = np.array([evaluate(candidate) for candidate in candidates])
+        elites = select_elites(candidates, scores, n_elite)
+        mean, deviations = refit(elites)
+        yield Generation(candidates, scores, mean, deviations)
 
 
 def cross_entropy_method(
-    env_name: str,
+    env: Env,
     n_params: int,
+    rng: Draws,
     n_iter: int = 50,
     population: int = 200,
     n_elite: int = 40,
     deviation: float = 1.0,
     extra_deviation: float = 0.5,
     extra_iterations: float = 25.0,
-    rng: Randomness = None,
 ) -> Array:
     """The final mean, as a linear policy, with each candidate scored on one episode (CEM-6)."""
-    draws = as_draws(rng)
-    gaussian = deviation, extra_deviation, extra_iterations
-    with policy_scorer(env_name, n_params, 1, draws) as score:
-        *_, last = cross_entropy_search(
-            score, n_params, n_iter, population, n_elite, *gaussian, draws
-        )
+    evaluate = policy_scorer(env, rng, n_episodes=1)
+    *_, last = cross_entropy_search(
+        evaluate,
+        n_params,
+        rng,
+        n_iter,
+        population,
+        n_elite,
+        deviation,
+        extra_deviation,
+        extra_iterations,
+    )
     return last.mean

@@ -1,12 +1,11 @@
 """The linear policy, and its score on an environment."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 
-from rlref.core.actions import LEFT, RIGHT, Action
-from rlref.core.arguments import Array, Vector, count, finite, refuse, vector
-from rlref.core.gymnasium_bridge import Environment, open_environment
-from rlref.core.randomness import Draws, Randomness, as_draws
+from rlref.core.episode import Env, play_episode
+from rlref.core.notation import LEFT, RIGHT, Action, Array, Vector
+from rlref.core.randomness import Draws
 
 Scorer = Callable[[Array], float]
 
@@ -21,39 +20,21 @@ def dot(theta: Vector, observation: Vector) -> float:
 
 def linear_policy(theta: Vector, observation: Vector) -> Action:
     """Right only when θ·obs is above zero, so θ = 0 always pushes left (POL-1)."""
-    weights = vector("theta", theta)
-    return RIGHT if dot(weights, vector("observation", observation, len(weights))) > 0 else LEFT
+    return RIGHT if dot(theta, observation) > 0 else LEFT
 
 
-def mean_reward(env: Environment, theta: Vector, n_episodes: int, draws: Draws) -> float:
-    theta = vector("theta", theta, env.n_observations)
+def evaluate_policy(env: Env, theta: Vector, rng: Draws, n_episodes: int = 10) -> float:
+    """The linear policy's mean total reward over `n_episodes` episodes (POL-2)."""
+    policy = partial(linear_policy, theta)
     total_reward = 0.0
     for _ in range(n_episodes):
-        observation = env.reset(draws)
         episode_reward = 0.0
-        done = False
-        while not done:
-            action = linear_policy(theta, observation)
-            observation, reward, terminated, truncated = env.step(action)
+        for _, _, reward in play_episode(env, policy, rng):
             episode_reward += reward
-            done = terminated or truncated
         total_reward += episode_reward
-    return finite("the environment's reward", total_reward) / n_episodes
+    return total_reward / n_episodes
 
 
-def evaluate_policy(
-    env_name: str, theta: Vector, n_episodes: int = 10, rng: Randomness = None
-) -> float:
-    """The linear policy's mean total reward over `n_episodes` episodes (POL-2)."""
-    with open_environment(env_name) as env:
-        return mean_reward(env, theta, count("n_episodes", n_episodes, 1), as_draws(rng))
-
-
-@contextmanager
-def policy_scorer(env_name: str, n_params: int, n_episodes: int, draws: Draws) -> Iterator[Scorer]:
+def policy_scorer(env: Env, rng: Draws, n_episodes: int) -> Scorer:
     """`evaluate_policy` as a function of θ alone, which is what a search takes."""
-    count("n_eval_episodes", n_episodes, 1)
-    with open_environment(env_name) as env:
-        if count("n_params", n_params) != env.n_observations:
-            refuse("n_params", n_params, f"the size of an observation, {env.n_observations}")
-        yield lambda theta: mean_reward(env, theta, n_episodes, draws)
+    return lambda theta: evaluate_policy(env, theta.tolist(), rng, n_episodes)

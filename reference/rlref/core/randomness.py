@@ -1,42 +1,7 @@
 """Randomness is an argument: every random choice is made from uniform draws in [0, 1)."""
 
-from typing import Protocol, cast
-
-import numpy as np
-
-from rlref.core.arguments import Vector, any_seed, refuse, vector
+from typing import Protocol
 
 
 class Draws(Protocol):
     def random(self) -> float: ...
-
-
-Randomness = Draws | int | Vector | None
-
-
-class Tape:
-    """Draws fixed in advance, handed out in order."""
-
-    def __init__(self, draws: Vector) -> None:
-        self.draws = vector("rng", draws)
-        self.used = 0
-        for draw in self.draws:
-            if not 0 <= draw < 1:
-                refuse("rng", draw, "a tape of draws in [0, 1)")
-
-    def random(self) -> float:
-        if self.used == len(self.draws):
-            raise ValueError(f"rng is a spent tape: all {self.used} draws are used")
-        self.used += 1
-        return self.draws[self.used - 1]
-
-
-def as_draws(rng: Randomness) -> Draws:
-    """A generator or a tape as it is; a seed, a list of draws or None made into one."""
-    if hasattr(rng, "random"):
-        return cast(Draws, rng)
-    if rng is None:
-        return np.random.default_rng()
-    if isinstance(rng, list | tuple | np.ndarray):
-        return Tape(rng)
-    return np.random.default_rng(any_seed("rng", cast(int, rng)))

@@ -1,26 +1,28 @@
 """The REINFORCE rule (Sutton and Barto, sections 13.3 and 13.4), for any environment."""
 
-from rlref.core.actions import Action
-from rlref.core.arguments import Vector, fraction, vector
+from rlref.core.notation import Action, Vector
 from rlref.core.softmax import Preferences, score_function
 
 
 def discounted_returns(rewards: Vector, gamma: float) -> list[float]:
     """G_t = r_t + γ·G_{t+1} for every step, worked out from the last step back (REIN-1)."""
-    gamma = fraction("gamma", gamma)
-    returns = []
     g = 0.0
-    for reward in vector("rewards", rewards)[::-1]:
-        g = reward + gamma * g
-        returns.append(g)
-    return returns[::-1]
+    returns = [0.0] * len(rewards)
+    for t in range(len(rewards) - 1, -1, -1):
+        g = rewards[t] + gamma * g
+        returns[t] = g
+    return returns
 
 
-def reinforce_step(
-    preferences: Preferences, w: float, action: Action, g: float, alpha_theta: float, alpha_w: float
-) -> tuple[float, float, float]:
-    """One step's change to each preference, α_θ·(G − w)·(e_a − π), and the new w (REIN-3)."""
-    advantage = g - w  # taken before w moves (REIN-5)
+def preference_change(
+    preferences: Preferences, action: Action, advantage: float, alpha_theta: float
+) -> Preferences:
+    """α_θ·(G − w)·∇log π(action): what one step adds to each preference (REIN-3)."""
     score_left, score_right = score_function(preferences, action)
     step = alpha_theta * advantage
-    return step * score_left, step * score_right, w + alpha_w * advantage
+    return step * score_left, step * score_right
+
+
+def updated_baseline(w: float, g: float, alpha_w: float) -> float:
+    """w moves towards the return, once the advantage has been taken (REIN-5)."""
+    return w + alpha_w * (g - w)

@@ -7,102 +7,85 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlref.core.actions import ACTIONS, LEFT, RIGHT, Action
-from rlref.core.arguments import (
-    Array,
-    Vector,
-    count,
-    each_one_of,
-    finite,
-    fraction,
-    matrix,
-    non_negative,
-    vector,
+from rlref.core.cartpole import (
+    CartPole,
 )
-from rlref.core.cartpole import State, cartpole_observe, cartpole_reset, cartpole_timed_step
+from rlref.core.episode import Policy, play_episode
+from rlref.core.notation import LEFT, RIGHT, Action, Array, Vector
 from rlref.core.policy import dot
-from rlref.core.randomness import Draws, Randomness, as_draws
-from rlref.core.reinforce import discounted_returns, reinforce_step
+from rlref.core.randomness import Draws
+from rlref.core.reinforce import discounted_returns, preference_change, updated_baseline
 from rlref.core.softmax import Preferences, sample_action, softmax_prob_right
 
 Row = tuple[float, float, float, float]
+Rows = tuple[Row, Row]  # left, right
 
 
-def preferences(theta: Sequence[Vector] | Array, observation: Vector) -> Preferences:
+def preferences(theta: Rows, observation: Vector) -> Preferences:
     return dot(theta[LEFT], observation), dot(theta[RIGHT], observation)
 
 
-def moved(row: Vector, step: float, observation: Vector) -> Row:
-    """row + step·observation, as a preference's gradient in its own row is the observation."""
+def moved(row: Row, change: float, observation: Vector) -> Row:
+    """row + change·observation, as a preference's gradient in its own row is the observation."""
     return (
-        row[0] + step * observation[0],
-        row[1] + step * observation[1],
-        row[2] + step * observation[2],
-        row[3] + step * observation[3],
+        row[0] + change * observation[0],
+        row[1] + change * observation[1],
+        row[2] + change * observation[2],
+        row[3] + change * observation[3],
     )
 
 
-def cartpole_rollout(theta: Array, draws: Draws) -> tuple[list[State], list[Action], list[float]]:
-    """One episode: what was seen before each step, what was done, and what it paid."""
-    rows = theta.tolist()
-    state, done = cartpole_reset(draws), False
-    observations, actions, rewards = [], [], []
-    elapsed = 0
-    while not done:
-        observation = cartpole_observe(state)
-        action = sample_action(softmax_prob_right(preferences(rows, observation)), draws)
-        state, reward, terminated, truncated = cartpole_timed_step(state, action, elapsed)
-        observations.append(observation)
-        actions.append(action)
-        rewards.append(reward)
-        elapsed, done = elapsed + 1, terminated or truncated
-    return observations, actions, rewards
+def moved_rows(theta: Rows, change: Preferences, observation: Vector) -> Rows:
+    left = moved(theta[LEFT], change[LEFT], observation)
+    right = moved(theta[RIGHT], change[RIGHT], observation)
+    return left, right
+
+
+def softmax_policy(theta: Rows, rng: Draws) -> Policy:
+    def act(observation: Vector) -> Action:
+        p = softmax_prob_right(preferences(theta, observation))
+        return sample_action(p, rng)
+
+    return act
 
 
 def reinforce_cartpole_update(
-    theta: Sequence[Vector] | Array,
+    theta: Rows,
     w: float,
-    observations: Sequence[Vector] | Array,
+    observations: Sequence[Vector],
     actions: Sequence[Action],
     rewards: Vector,
     alpha_theta: float,
     alpha_w: float,
     gamma: float,
-) -> tuple[Array, float]:
+) -> tuple[Rows, float]:
     """θ and w after learning from one episode, online, from its first step to its last (PG-1)."""
-    (left, right), w = matrix("theta", theta, 2, 4), finite("w", w)
-    actions = each_one_of("actions", actions, ACTIONS)
-    seen = matrix("observations", observations, len(actions), 4)
-    alpha_theta = non_negative("alpha_theta", alpha_theta)
-    alpha_w, gamma = non_negative("alpha_w", alpha_w), fraction("gamma", gamma)
-
-    returns = discounted_returns(vector("rewards", rewards, len(actions)), gamma)
+    returns = discounted_returns(rewards, gamma)
     discount = 1.0  # γᵗ, which scales θ's step and not the baseline's (PG-2)
-    for observation, action, g in zip(seen, actions, returns, strict=True):
-        current = preferences((left, right), observation)
-        d_left, d_right, w = reinforce_step(current, w, action, g, alpha_theta * discount, alpha_w)
-        left, right = moved(left, d_left, observation), moved(right, d_right, observation)
+    for t, action in enumerate(actions):
+        current = preferences(theta, observations[t])
+        change = preference_change(current, action, returns[t] - w, alpha_theta * discount)
+        theta = moved_rows(theta, change, observations[t])
+        w = updated_baseline(w, returns[t], alpha_w)
         discount *= gamma
-    return np.array([left, right]), w
+    return theta, w
 
 
 def reinforce_cartpole(
+    rng: Draws,
     n_episodes: int = 5000,
     alpha_theta: float = 2**-10,
     alpha_w: float = 2**-10,
     gamma: float = 0.99,
-    rng: Randomness = None,
-) -> tuple[Array, Array]:
+) -> tuple[Array, Rows]:
     """Each episode's total reward, and the final θ, from θ = 0 and w = 0 (PG-3)."""
-    non_negative("alpha_theta", alpha_theta)
-    non_negative("alpha_w", alpha_w)
-    fraction("gamma", gamma)
-    draws = as_draws(rng)
-
-    theta, w = np.zeros((2, 4)), 0.0
-    totals = np.zeros(count("n_episodes", n_episodes))
+    env = CartPole()
+    theta = (0.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 0.0)
+    w = 0.0
+    totals = np.zeros(n_episodes)
     for k in range(n_episodes):
-        observations, actions, rewards = cartpole_rollout(theta, draws)
+        steps = play_episode(env, softmax_policy(theta, rng), rng)
+        observations, actions, rewards = zip(*steps, strict=True)
         theta, w = reinforce_cartpole_update(
             theta, w, observations, actions, rewards, alpha_theta, alpha_w, gamma
         )

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from rlref.core.arguments import Array
+from rlref.core.notation import Array
 from rlref.studies.methods import Parameters, run_rng
 
 T = TypeVar("T")

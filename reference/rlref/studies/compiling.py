@@ -1,4 +1,4 @@
-"""The core's own functions, made callable from compiled code. Nothing here is a formula."""
+"""The core's own functions, made callable from compiled code."""
 
 import hashlib
 import inspect
@@ -13,18 +13,17 @@ from numba.extending import overload, register_jitable
 
 from rlref.core import (
     annealing,
-    arguments,
     cartpole,
     corridor,
     cross_entropy,
     metropolis,
     policy,
-    randomness,
     reinforce,
     reinforce_on_cartpole,
     reinforce_on_corridor,
     softmax,
 )
+from rlref.core.softmax import Preferences
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -38,19 +37,26 @@ MODULES = (
 )
 for module in MODULES:
     for function in vars(module).values():
-        if inspect.isfunction(function) and function.__module__ == module.__name__:
+        is_its_own = inspect.isfunction(function) and function.__module__ == module.__name__
+        if is_its_own and function is not softmax.softmax_prob_right:
             register_jitable(forceinline=True, **EXACT)(function)
 
 
-def as_it_is(name, value, a=None, b=None):  # type: ignore[no-untyped-def]
-    return value
+def softmax_from_one_exponential(theta: Preferences) -> float:
+    """The core's bits, as the larger preference's exponential is exactly 1.
+
+    This is the one function of the core that compiled code replaces. With both exponentials a
+    study of REINFORCE takes 60% longer.
+    """
+    left, right = theta
+    e_smaller = math.exp(-abs(left - right))
+    e_left, e_right = (1.0, e_smaller) if left > right else (e_smaller, 1.0)
+    return e_right / (e_left + e_right)
 
 
-# A study checks its arguments once, before it starts, so compiled code passes over the checks.
-for name in ("count", "each_one_of", "finite", "fraction", "non_negative", "one_of", "vector"):
-    overload(getattr(arguments, name), strict=False)(lambda *_, **__: as_it_is)
-overload(arguments.proper_fraction, strict=False)(lambda *_: as_it_is)
-overload(randomness.as_draws)(lambda rng: lambda rng: rng)
+@overload(softmax.softmax_prob_right, jit_options={"forceinline": True, **EXACT}, strict=False)
+def compiled_softmax(theta: Any) -> Any:
+    return softmax_from_one_exponential
 
 
 # The compiler joins a sine and a cosine into one call of `sincos`. Before glibc 2.36 that can
@@ -63,7 +69,7 @@ if SINCOS_DIFFERS:
 
 
 def fingerprint() -> str:
-    folders = Path(arguments.__file__).parent, Path(__file__).parent
+    folders = Path(cartpole.__file__).parent, Path(__file__).parent
     sources = (path.read_bytes() for folder in folders for path in sorted(folder.glob("*.py")))
     return hashlib.sha256(b"".join(sources) + LIBRARY_VERSION.encode()).hexdigest()[:12]
 

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from rlref.core.actions import LEFT, RIGHT
-from rlref.core.annealing import begin, consider, perturb
-from rlref.core.arguments import Array
+from rlref.core.annealing import perturbation
 from rlref.core.cartpole import TIME_LIMIT, cartpole_reset
 from rlref.core.cross_entropy import extra_variance, refit, sample_population, select_elites
 from rlref.core.metropolis import metropolis_accepts
+from rlref.core.notation import LEFT, RIGHT, Array
 from rlref.core.reinforce_on_corridor import reinforce_corridor
 from rlref.studies.compiling import helper, kernel
 from rlref.studies.lanes import play, play_all
@@ -59,7 +58,7 @@ def corridor_run(
     init_p_right: float,
     max_steps: int,
 ) -> Run:
-    totals, p = reinforce_corridor(n_episodes, alpha_theta, alpha_w, init_p_right, rng, max_steps)
+    totals, p = reinforce_corridor(n_episodes, alpha_theta, rng, alpha_w, init_p_right, max_steps)
     return np.array([p[-1], totals.sum() / n_episodes]), totals
 
 
@@ -76,24 +75,30 @@ def search_side_by_side(
     wanders: bool,
 ) -> tuple[list[Array], Array]:
     """The Metropolis search, which covers temperature 0; or, if it never wanders, random search."""
-    current, curves = np.zeros((n_runs, 4)), np.empty((n_runs, n_iter + 1))
-    curves[:, 0] = current_scores = scores_of(current, n_episodes, rngs, np.zeros(n_runs))
-    lasts = [begin(np.zeros(4), score, alpha) for score in current_scores]
+    current, best_thetas = np.zeros((n_runs, 4)), np.zeros((n_runs, 4))
+    alphas, best_scores = np.full(n_runs, alpha), np.empty((n_runs, n_iter + 1))
+    best_scores[:, 0] = current_scores = scores_of(current, n_episodes, rngs, np.zeros(n_runs))
     for k in range(n_iter):
-        candidates, to_beat = np.empty((n_runs, 4)), curves[:, k].copy()
+        candidates, to_beat = np.empty((n_runs, 4)), best_scores[:, k].copy()
         for i in range(n_runs):
-            candidates[i] = perturb(current[i], lasts[i].alpha, rngs[i])
+            noise = perturbation(4, alphas[i], rngs[i])
+            for j in range(4):
+                candidates[i, j] = current[i, j] + noise[j]
             if wanders and to_beat[i] < TIME_LIMIT:  # a perfect score has settled the outcome
                 to_beat[i] = 0 if temperature > 0 else current_scores[i]  # heat weighs each loss
         scores = scores_of(candidates, n_episodes, rngs, to_beat)
         for i in range(n_runs):
-            lasts[i] = consider(lasts[i], candidates[i], scores[i], decay)
+            best_scores[i, k + 1] = max(scores[i], best_scores[i, k])
+            if scores[i] > best_scores[i, k]:
+                best_thetas[i] = candidates[i]
+                alphas[i] *= decay
             if wanders and metropolis_accepts(scores[i] - current_scores[i], temperature, rngs[i]):
                 current[i], current_scores[i] = candidates[i], scores[i]
-            curves[i, k + 1] = lasts[i].best_score
         temperature *= cooling
-    ends = [(judged(last.best_theta, rngs[i]), last.best_score) for i, last in enumerate(lasts)]
-    return [np.append(figures, best_score) for figures, best_score in ends], curves
+    figures = [
+        np.append(judged(best_thetas[i], rngs[i]), best_scores[i, -1]) for i in range(n_runs)
+    ]
+    return figures, best_scores
 
 
 @kernel

@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from rlref.core.arguments import Array
-from rlref.core.cartpole import TIME_LIMIT, advance, cartpole_observe, has_failed
+from rlref.core.cartpole import TIME_LIMIT, cartpole_observe
+from rlref.core.notation import Array
 from rlref.core.policy import linear_policy
+from rlref.studies.angles import step_with
 from rlref.studies.compiling import cosine, helper, kernel
 
 Lengths = NDArray[np.int64]
@@ -39,10 +40,10 @@ def step_all(lanes: Array, active: int) -> int:
         state = lanes[X + i], lanes[X_DOT + i], lanes[THETA + i], lanes[THETA_DOT + i]
         weights = lanes[W0 + i], lanes[W1 + i], lanes[W2 + i], lanes[W3 + i]
         action = linear_policy(weights, cartpole_observe(state))
-        state = advance(state, action, lanes[SIN + i], lanes[COS + i])
+        state, _, failed = step_with(state, action, lanes[SIN + i], lanes[COS + i])
         lanes[X + i], lanes[X_DOT + i], lanes[THETA + i], lanes[THETA_DOT + i] = state
         lanes[STEPS + i] += 1
-        ended = (has_failed(state) | (lanes[STEPS + i] >= TIME_LIMIT)) & (i < active)
+        ended = (failed | (lanes[STEPS + i] >= TIME_LIMIT)) & (i < active)
         lanes[ENDED + i] = ended
         n_ended += ended
     return n_ended

@@ -8,18 +8,12 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from rlref.core.arguments import Array
-from rlref.core.cartpole import (
-    TIME_LIMIT,
-    State,
-    advance,
-    cartpole_observe,
-    cartpole_reset,
-    has_failed,
-)
-from rlref.core.reinforce import discounted_returns, reinforce_step
+from rlref.core.cartpole import TIME_LIMIT, State, cartpole_observe, cartpole_reset
+from rlref.core.notation import Array
+from rlref.core.reinforce import discounted_returns, preference_change, updated_baseline
 from rlref.core.reinforce_on_cartpole import moved, preferences
 from rlref.core.softmax import sample_action, softmax_prob_right
+from rlref.studies.angles import step_with
 from rlref.studies.compiling import cosine, helper, kernel
 from rlref.studies.methods import SIDE_BY_SIDE as N
 
@@ -66,9 +60,9 @@ def play_episodes(rows: Array, rngs: tuple[Generator, ...], n_runs: int) -> int:
         t, longest = t + 1, 0
         for i in range(n_runs):
             state, action = get(rows, STATE + i), rows[now + ACTION + i]
-            state = advance(state, action, rows[SIN + i], rows[COS + i])
+            state, _, failed = step_with(state, action, rows[SIN + i], rows[COS + i])
             put(rows, STATE + i, state)
-            rows[LENGTH + i] = min(rows[LENGTH + i], t if has_failed(state) else TIME_LIMIT)
+            rows[LENGTH + i] = min(rows[LENGTH + i], t if failed else TIME_LIMIT)
         for i in range(n_runs):
             longest = max(longest, int(rows[LENGTH + i]))
     return t
@@ -86,12 +80,11 @@ def learn_step(
         if t < rows[LENGTH + i]:
             current, action = (rows[LEFT + i], rows[RIGHT + i]), int(rows[now + ACTION + i])
             g = returns[TIME_LIMIT - int(rows[LENGTH + i]) + t]
-            d_left, d_right, rows[W + i] = reinforce_step(
-                current, rows[W + i], action, g, rate, alpha_w
-            )
+            change = preference_change(current, action, g - rows[W + i], rate)
+            rows[W + i] = updated_baseline(rows[W + i], g, alpha_w)
             observation = get(rows, now + i)
-            put(rows, LEFT_ROW + i, moved(get(rows, LEFT_ROW + i), d_left, observation))
-            put(rows, RIGHT_ROW + i, moved(get(rows, RIGHT_ROW + i), d_right, observation))
+            put(rows, LEFT_ROW + i, moved(get(rows, LEFT_ROW + i), change[0], observation))
+            put(rows, RIGHT_ROW + i, moved(get(rows, RIGHT_ROW + i), change[1], observation))
 
 
 @kernel

@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from rlref.core.actions import LEFT, RIGHT
-from rlref.core.annealing import begin, consider, perturb
-from rlref.core.arguments import Array, any_seed, count, non_negative, refuse
-from rlref.core.cartpole import TIME_LIMIT
-from rlref.core.cross_entropy import cross_entropy_method
-from rlref.core.metropolis import metropolis_annealing, metropolis_search
-from rlref.core.policy import evaluate_policy, policy_scorer
-from rlref.core.reinforce_on_cartpole import reinforce_cartpole
-from rlref.core.reinforce_on_corridor import reinforce_corridor
+from rlref.core.annealing import perturbation
+from rlref.core.cartpole import TIME_LIMIT, CartPole
+from rlref.core.notation import LEFT, RIGHT, Array
+from rlref.core.policy import policy_scorer
+from rlref.public.arguments import any_seed, count, non_negative, refuse
+from rlref.public.cartpole import evaluate_policy
+from rlref.public.reinforce import reinforce_cartpole, reinforce_corridor
+from rlref.public.searches import cross_entropy_method, metropolis_annealing, metropolis_search
 
 ENV = "CartPole-v1"
 FRESH_EPISODES, SOLVED_AT = 100, 475
@@ -57,19 +56,21 @@ def plain_corridor(rng: Generator, **parameters: Any) -> list[float]:
 
 
 def plain_annealing(rng: Generator, n_eval_episodes: int, **parameters: Any) -> list[float]:
-    with policy_scorer(ENV, 4, n_eval_episodes, rng) as score:
-        *_, last = metropolis_search(score, 4, **parameters, rng=rng)
+    score = policy_scorer(CartPole(), rng, n_eval_episodes)
+    *_, last = metropolis_search(score, 4, **parameters, rng=rng)
     return [*judged(last.best_theta, rng), last.best_score]
 
 
 def plain_random_search(rng: Generator, n_iter: int, n_eval_episodes: int) -> list[float]:
     """The annealed search with nothing learned: every candidate is drawn around θ = 0."""
-    with policy_scorer(ENV, 4, n_eval_episodes, rng) as score:
-        last = begin(origin := np.zeros(4), score(origin), 1.0)
-        for _ in range(n_iter):
-            candidate = perturb(origin, 1.0, rng)
-            last = consider(last, candidate, score(candidate), 1.0)
-    return [*judged(last.best_theta, rng), last.best_score]
+    score = policy_scorer(CartPole(), rng, n_eval_episodes)
+    best_theta = origin = np.zeros(4)
+    best_score = score(origin)
+    for _ in range(n_iter):
+        candidate = origin + perturbation(4, 1.0, rng)
+        if (candidate_score := score(candidate)) > best_score:
+            best_theta, best_score = candidate, candidate_score
+    return [*judged(best_theta, rng), best_score]
 
 
 def plain_cem(rng: Generator, **parameters: Any) -> list[float]:

@@ -5,11 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, PercentFormatter
 
+from rlref.core.cartpole import CartPole
 from rlref.core.corridor_value import epsilon_greedy_values, exact_value, optimal_policy
-from rlref.core.metropolis import metropolis_search
 from rlref.core.policy import policy_scorer
+from rlref.public.searches import metropolis_search
 from rlref.studies.chunks import bin_starts
-from rlref.studies.methods import ENV, SOLVED_AT, run_rng
+from rlref.studies.methods import SOLVED_AT, run_rng
 from rlref.studies.records import Comparison, Study
 
 EPSILON, LONGEST_TRACE = 0.1, 200
@@ -60,8 +61,8 @@ def draw_trace(axes: Axes, study: Study) -> None:
     """Run 0 in the plain reference, which scores every candidate in full."""
     parameters, rng = dict(study.parameters), run_rng(study.seed, 0)
     parameters["n_iter"] = min(parameters["n_iter"], LONGEST_TRACE)
-    with policy_scorer(ENV, 4, parameters.pop("n_eval_episodes"), rng) as score:
-        trace = list(metropolis_search(score, 4, **parameters, rng=rng))
+    score = policy_scorer(CartPole(), rng, parameters.pop("n_eval_episodes"))
+    trace = list(metropolis_search(score, 4, **parameters, rng=rng))
     steps = np.arange(len(trace))
     scores, accepted = np.array([it.score for it in trace]), np.array([it.accepted for it in trace])
     axes.step(steps, [it.best_score for it in trace], where="post", label="best score")

@@ -7,8 +7,8 @@ from typing import Any, Self, TextIO
 
 import numpy as np
 
-from rlref.core.arguments import Array
 from rlref.core.cartpole import TIME_LIMIT
+from rlref.core.notation import Array
 from rlref.studies.methods import METHODS, SOLVED_AT, Parameters, collapsed, run_rng
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rlref.core.arguments import count, refuse
+from rlref.public.arguments import count, refuse
 from rlref.studies.chunks import in_order, n_cores, require_extra, run_chunk
 from rlref.studies.methods import METHODS, SEARCH, SETTINGS, Parameters
 from rlref.studies.records import Comparison, Study

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rlref.core.actions import LEFT, RIGHT, Action
-from rlref.core.arguments import Array, count, fraction
 from rlref.core.corridor import GOAL, MAX_STEPS, START, STATES, corridor_step
+from rlref.core.notation import LEFT, RIGHT, Action, Array
+from rlref.public.arguments import count, fraction
 
 
 def moves(action: Action) -> Array:

@@ -2,7 +2,7 @@
 
 import math
 
-from rlref.core.arguments import fraction, proper_fraction
+from rlref.public.arguments import fraction, proper_fraction
 
 
 def return_variance(p: float) -> float:

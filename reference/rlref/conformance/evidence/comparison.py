@@ -1,25 +1,11 @@
 """A comparison: one clause, held against the evidence from one operation."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from rlref.conformance.evidence.records import Cause, Example
-from rlref.conformance.faults.fault import Fault
-from rlref.core.arguments import Array
-
-
-class Steps(NamedTuple):
-    """CartPole steps that a port made, with a row for each component of the state."""
-
-    before: Array
-    actions: Array
-    after: Array
-    tolerances: Array
-    terminated: NDArray[np.bool_]
+from rlref.conformance.subjects.shared.stages import Deviation, Model
 
 
 @dataclass(eq=False)
@@ -33,21 +19,31 @@ class Comparison(ABC):
     def example(self) -> Example:
         """The clearest of the failures."""
 
-    @abstractmethod
     def suspects(self) -> frozenset[str]:
-        """The clauses whose breach could show in this comparison."""
+        """The clauses whose breach could show here."""
+        return frozenset()
 
-    @abstractmethod
-    def reproduced_by(self, fault: Fault) -> bool:
-        """Whether a reference with this fault gives the port's answers, right ones and wrong."""
+    def reproduced_by(self, model: Model) -> bool:
+        """Whether this model gives the port's answers, right ones and wrong."""
+        return False
 
-    def steps(self) -> Steps | None:
-        """The evidence to fit CartPole's constants to, if this comparison has any."""
-        return None
+    def fitted(self) -> Iterator[Deviation]:
+        """Deviations whose numbers are fitted to the port's answers."""
+        return iter(())
 
     def hint(self) -> Cause | None:
-        """What the failures show by themselves, when no fault reproduces them."""
+        """What the failures show by themselves, when no model reproduces them."""
         return None
+
+    @property
+    def is_statistical(self) -> bool:
+        """Whether a model can only be said to resemble it."""
+        return False
+
+    @property
+    def needs_a_sample(self) -> bool:
+        """Whether its failures are single draws, whose cause only a sample of them can show."""
+        return False
 
 
 @dataclass(eq=False)
@@ -59,9 +55,3 @@ class PlainComparison(Comparison):
     def example(self) -> Example:
         assert self.shown is not None, "only a comparison that failed is asked for an example"
         return self.shown
-
-    def suspects(self) -> frozenset[str]:
-        return frozenset()
-
-    def reproduced_by(self, fault: Fault) -> bool:
-        return False

@@ -6,16 +6,17 @@ from dataclasses import dataclass, field
 from rlref.conformance.evidence.comparison import Comparison
 from rlref.conformance.evidence.records import Unjudged
 from rlref.conformance.evidence.selection import Selection
+from rlref.conformance.subjects.shared.stages import Model
 from rlref.conformance.targets.errors import Breakage
 
 Progress = Callable[[str], None]
-DEFAULT_TIMEOUT = 10.0
 
 
 @dataclass(frozen=True)
 class Options:
-    """How hard to look, and at what."""
+    """What to hold the target to, how hard to look, and at what."""
 
+    model: Model
     selection: Selection
     seed: int
     effort: int

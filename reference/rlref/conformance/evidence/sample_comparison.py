@@ -9,9 +9,9 @@ import numpy as np
 
 from rlref.conformance.evidence.comparison import Comparison
 from rlref.conformance.evidence.records import Example, Sample
-from rlref.conformance.faults.fault import Fault
+from rlref.conformance.subjects.shared.stages import Model
 from rlref.conformance.subjects.shared.statistics import Measure, detectable_gap, likeness, share
-from rlref.core.arguments import Array
+from rlref.core.notation import Array
 
 Measurer = Callable[[Array], list[Measure]]
 
@@ -23,7 +23,7 @@ class SampleComparison(Comparison):
     rows: Array
     measure: Measurer
     two_samples: bool
-    redraw: Callable[[Fault], Array]
+    redraw: Callable[[Model], Array]
     clauses: frozenset[str]
 
     def __post_init__(self) -> None:
@@ -47,12 +47,16 @@ class SampleComparison(Comparison):
         sample = {"sample": f"{len(self.rows):,} {self.name}"}
         return Example(self.inputs | sample, worst.name, *numbers)
 
+    @property
+    def is_statistical(self) -> bool:
+        return True
+
     def suspects(self) -> frozenset[str]:
         return self.clauses
 
-    def reproduced_by(self, fault: Fault) -> bool:
-        """Whether the fault's own sample passes as the port's does, or fails in the same ways."""
-        rows = self.redraw(fault)
+    def reproduced_by(self, model: Model) -> bool:
+        """Whether the model's own sample passes as the port's does, or fails in the same ways."""
+        rows = self.redraw(model)
         theirs = self.measures_of(rows)
         if not (self.failed and any(measure.failed for measure in theirs)):
             return not self.failed and not any(measure.failed for measure in theirs)

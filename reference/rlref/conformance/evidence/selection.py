@@ -3,8 +3,8 @@
 import difflib
 from collections.abc import Iterable, Sequence
 
-from rlref.conformance.subjects import OPERATIONS
 from rlref.conformance.subjects.shared.clauses import clauses
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.errors import UsageError
 
 GYM = "gym"

@@ -17,6 +17,10 @@ class PortBroke(Exception):
         self.what, self.request, self.log = what, request, log
         self.answers: list[Any] = []  # to the requests of the same batch before this one
 
+    @property
+    def breakage(self) -> "Breakage":
+        return Breakage(self.what, self.request, self.log)
+
 
 class Breakage(Struct, frozen=True):
     what: str

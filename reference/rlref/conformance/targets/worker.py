@@ -14,6 +14,7 @@ from typing import BinaryIO
 from rlref.conformance.targets.channel import Channel
 from rlref.conformance.targets.errors import PortBroke, UsageError
 
+DEFAULT_TIMEOUT = 10.0
 # Importing JAX or PyTorch can take far longer than any one reply.
 LOADING_ALLOWANCE = 3
 

@@ -1,83 +1,114 @@
-"""Measures of where a flight's steps came: how near each limit, and into which falls."""
+"""Measures of where a trace's steps came: how near each limit, and into which falls."""
 
 import itertools
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from rlref.conformance.evidence.environments.rows import STEP, is_past_a_limit
-from rlref.conformance.subjects.cartpole.operations import FLOAT32_BAND
-from rlref.core.cartpole import THETA_LIMIT, TIME_LIMIT, X_LIMIT
+from rlref.conformance.evidence.environments.trace import Mask, Trace
+from rlref.conformance.subjects.cartpole.error_bounds import FLOAT32_BAND
+from rlref.conformance.subjects.cartpole.model import THETA, Physics, X
+from rlref.core.notation import Array
 
-X, THETA = 0, 2
-LIMIT = {X: X_LIMIT, THETA: THETA_LIMIT}
 SIDES = (1, -1)
-# Each limit, as a component and a side, from outside (way 1) and from inside (way −1).
-EDGES = tuple(itertools.product((THETA, X), SIDES, SIDES))
-# Falls past two limits at once, and past each limit on the last step and on the one before.
-DOUBLE_FALLS = tuple(itertools.product(SIDES, SIDES, [None]))
-LATE_FALLS = (
-    *itertools.product([0], SIDES, [TIME_LIMIT, TIME_LIMIT - 1]),
-    *itertools.product(SIDES, [0], [TIME_LIMIT, TIME_LIMIT - 1]),
-)
-FALLS = (*DOUBLE_FALLS, *LATE_FALLS)
 # A step that ends further from a limit than this share of it has not met that limit.
 FARTHEST_LANDING = 0.5
 
 
-def landing_gaps(after: Any, index: int, side: int, way: int) -> Any:
-    """How near one edge each state is, as a share of the limit; infinite if it tells nothing."""
-    other = X + THETA - index
-    gaps = way * (side * after[:, index] / LIMIT[index] - 1)
+class Edge(NamedTuple):
+    """One limit, as met from outside (way 1) or from inside (way −1)."""
+
+    component: int
+    side: int
+    way: int
+
+
+class Fall(NamedTuple):
+    """Past the limits on these sides, where 0 is past neither; on this step, or on any."""
+
+    x_side: int
+    theta_side: int
+    step: int | None
+
+
+EDGES = tuple(itertools.starmap(Edge, itertools.product((THETA, X), SIDES, SIDES)))
+DOUBLE_FALLS = tuple(Fall(x_side, theta_side, None) for x_side in SIDES for theta_side in SIDES)
+
+
+def planned_falls(physics: Physics) -> list[Fall]:
+    """Past two limits at once, and past each on the last step and on the one before."""
+    late = physics.time_limit, physics.time_limit - 1
+    of_the_pole = [Fall(0, side, step) for side in SIDES for step in late]
+    of_the_cart = [Fall(side, 0, step) for side in SIDES for step in late]
+    return [*DOUBLE_FALLS, *of_the_pole, *of_the_cart]
+
+
+def other_position(component: int) -> int:
+    return THETA if component == X else X
+
+
+def is_past_a_limit(trace: Trace, physics: Physics) -> Mask:
+    return np.asarray(physics.has_failed(trace.after.T))
+
+
+def landing_gaps(after: Array, edge: Edge, physics: Physics) -> Array:
+    """How near the edge each state is, as a share of the limit; infinite if it tells nothing."""
+    other = other_position(edge.component)
+    gaps = edge.way * (edge.side * after[:, edge.component] / physics.limits[edge.component] - 1)
     telling = (gaps > FLOAT32_BAND) & (gaps < FARTHEST_LANDING)
-    return np.where(telling & (np.abs(after[:, other]) < LIMIT[other]), gaps, np.inf)
+    return np.where(telling & (np.abs(after[:, other]) < physics.limits[other]), gaps, np.inf)
 
 
-def nearest_landings(rows: Any) -> dict[tuple[int, ...], float]:
-    after = rows["after"][rows["kind"] == STEP]
-    return {edge: float(landing_gaps(after, *edge).min(initial=np.inf)) for edge in EDGES}
+def nearest_landings(trace: Trace, physics: Physics) -> dict[Edge, float]:
+    after = trace.after[trace.is_step]
+    return {edge: float(landing_gaps(after, edge, physics).min(initial=np.inf)) for edge in EDGES}
 
 
-def falls_seen(rows: Any) -> set[tuple[int, int, int | None]]:
+def falls_seen(trace: Trace, physics: Physics) -> set[Fall]:
     """The planned falls that happened: on that step, and past just those limits."""
-    falls = rows[(rows["kind"] == STEP) & is_past_a_limit(rows)]
-    places = falls["after"][:, [X, THETA]]
-    sides = np.sign(places) * (np.abs(places) > [X_LIMIT, THETA_LIMIT])
-    seen = set[tuple[int, int, int | None]]()
-    for x_side, theta_side, step in FALLS:
-        on_time = step is None or falls["elapsed"] == step - 1
-        if ((sides == (x_side, theta_side)).all(axis=1) & on_time).any():
-            seen.add((x_side, theta_side, step))
+    falls = trace[trace.is_step & is_past_a_limit(trace, physics)]
+    places = falls.after[:, [X, THETA]]
+    sides = np.sign(places) * (np.abs(places) > [physics.x_limit, physics.theta_limit])
+    seen = set()
+    for fall in planned_falls(physics):
+        on_time = fall.step is None or falls.is_step_number(fall.step)
+        if ((sides == (fall.x_side, fall.theta_side)).all(axis=1) & on_time).any():
+            seen.add(fall)
     return seen
 
 
 class LaneReach:
-    """What each lane has reached by itself."""
+    """What each lane has reached by itself. It is all held in `memory`, which can be saved."""
 
-    def __init__(self, n_lanes: int) -> None:
-        self.steps = 0
-        self.gaps = {edge: np.full(n_lanes, np.inf) for edge in EDGES}
-        self.longest = np.zeros(n_lanes)
-        self.fell_on_step_500 = np.zeros(n_lanes, bool)
+    def __init__(self, physics: Physics, n_lanes: int, memory: bytearray) -> None:
+        if not memory:
+            memory += np.vstack(
+                [np.zeros((3, n_lanes)), np.full((len(EDGES), n_lanes), np.inf)]
+            ).tobytes()
+        self.physics = physics
+        self.steps, self.longest, self.last_falls, *gaps = np.frombuffer(memory).reshape(
+            -1, n_lanes
+        )
+        self.gaps: dict[Edge, Array] = dict(zip(EDGES, gaps, strict=True))
 
-    def add(self, rows: Any) -> None:
-        stepped, lanes = rows["kind"] == STEP, rows["lane"].astype(int)
-        self.steps += int(stepped.sum())
-        np.maximum.at(self.longest, lanes, (rows["elapsed"] + 1) * stepped)
-        last = np.flatnonzero(stepped & (rows["elapsed"] == TIME_LIMIT - 1))
-        self.fell_on_step_500[lanes[last[is_past_a_limit(rows[last])]]] = True
-        for index, limit in LIMIT.items():
-            near = stepped & (np.abs(rows["after"][:, index]) > (1 - FARTHEST_LANDING) * limit)
-            after, near_lanes = rows["after"][near], lanes[near]
-            for side, way in itertools.product(SIDES, SIDES):
-                gaps = landing_gaps(after, index, side, way)
-                np.minimum.at(self.gaps[index, side, way], near_lanes, gaps)
+    def add(self, trace: Trace) -> None:
+        physics, stepped = self.physics, trace.is_step
+        self.steps += np.bincount(trace.lane[stepped], minlength=len(self.steps))
+        np.maximum.at(self.longest, trace.lane, (trace.elapsed + 1.0) * stepped)
+        last = trace[trace.is_step_number(physics.time_limit)]
+        self.last_falls[last.lane[is_past_a_limit(last, physics)]] = 1
+        for component, limit in physics.limits.items():
+            near = stepped & (np.abs(trace.after[:, component]) > (1 - FARTHEST_LANDING) * limit)
+            after, lanes = trace.after[near], trace.lane[near]
+            for edge in EDGES:
+                if edge.component == component:
+                    np.minimum.at(self.gaps[edge], lanes, landing_gaps(after, edge, physics))
 
-    def met_every_limit(self) -> Any:
-        return np.isfinite(list(self.gaps.values())).all(axis=0)
+    def met_every_limit(self) -> Mask:
+        return np.asarray(np.isfinite(list(self.gaps.values())).all(axis=0))
 
 
-def reach_of(rows: Any, n_lanes: int) -> LaneReach:
-    reach = LaneReach(n_lanes)
-    reach.add(rows)
+def reach_of(trace: Trace, physics: Physics, n_lanes: int) -> LaneReach:
+    reach = LaneReach(physics, n_lanes, bytearray())
+    reach.add(trace)
     return reach

@@ -1,35 +1,20 @@
-"""A case: one request, and what the reference and the clauses make of it."""
+"""Making cases: the oracle answers the inputs, and the operation says how each field is judged."""
 
 import itertools
-import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-from rlref.conformance.reference import REFERENCE
-from rlref.conformance.subjects.shared.error_bounds import leeway
-from rlref.conformance.subjects.shared.fields import Field, Values
+from rlref.conformance.subjects.shared.cases import Case, Expectation, as_tuple
+from rlref.conformance.subjects.shared.error_bounds import TooClose
+from rlref.conformance.subjects.shared.fields import Field, Record, Values
 from rlref.conformance.subjects.shared.inputs import seeded
-from rlref.conformance.subjects.shared.operation import Operation, Record, TooClose
+from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import Precision
-from rlref.conformance.targets.functions.module import read_result
-from rlref.conformance.targets.functions.port import Answer, Refusal
 
 # So that the length of the list does not give away how many draws to use.
 SPARE_DRAWS = 2
 MOST_TRIES = 8
-
-
-class Expectation(NamedTuple):
-    clause: str
-    value: float | tuple[float, ...]
-    tolerance: float
-
-
-@dataclass(frozen=True)
-class Case:
-    request: Values
-    expected: dict[str, Expectation]
 
 
 class Recording:
@@ -47,12 +32,6 @@ def representable(field: Field, value: Any, precision: Precision) -> Any:
     return convert(value) if field.scalar else tuple(map(convert, value))
 
 
-def own_request(operation: Operation, inputs: Sequence[Any], precision: Precision) -> Values:
-    """A request for the port's own generator, from all its fields but the draws."""
-    pairs = zip(operation.request[:-1], inputs, strict=True)
-    return {f.name: representable(f, value, precision) for f, value in pairs} | {"draws": None}
-
-
 def draws_used(case: Case) -> int:
     if "used" in case.expected:
         return int(as_tuple(case.expected["used"].value)[0])
@@ -65,21 +44,27 @@ def unrolled(case: Case) -> tuple[float, ...]:
     return tuple(itertools.islice(looping, draws_used(case) + SPARE_DRAWS))
 
 
-def make_case(operation: Operation, inputs: Sequence[Any], precision: Precision) -> Case | None:
+def as_request(operation: Operation, inputs: Sequence[Any], precision: Precision) -> Values:
+    """All the fields but the draws."""
+    fields = [field for field in operation.request if field.name != "draws"]
+    pairs = zip(fields, inputs, strict=True)
+    return {field.name: representable(field, value, precision) for field, value in pairs}
+
+
+def make_case(operation: Operation, inputs: Sequence[Any], oracle: Oracle) -> Case | None:
     """The case for these inputs, or None if it would be too near a decision to be fair."""
-    pairs = zip(operation.request, inputs, strict=True)
-    request = {f.name: representable(f, v, precision) for f, v in pairs if f.name != "draws"}
-    arguments, used = operation.arguments(dict(request)), 0
+    *fields, draws = inputs if operation.random else (*inputs, iter(()))
+    request, rng = (
+        as_request(operation, fields, oracle.precision),
+        Recording(draws, oracle.precision),
+    )
+    result = operation.answer(oracle.model, Record(**request), rng)
+    truth = operation.read(result, len(rng.draws))
     if operation.random:
-        rng = arguments["rng"] = Recording(inputs[-1], precision)
-    result = operation.call(getattr(REFERENCE, operation.name), arguments)
-    if operation.random:
-        used = len(rng.draws)
-        spare = map(precision.round, itertools.islice(inputs[-1], SPARE_DRAWS))
+        spare = map(oracle.precision.round, itertools.islice(draws, SPARE_DRAWS))
         request["draws"] = (*rng.draws, *spare)
-    truth = read_result(operation, result, used)
     try:
-        rules = operation.rules(Record(**request), Record(**truth), precision)
+        rules = operation.rules(Record(**request), Record(**truth), oracle)
     except TooClose:
         return None
     expected = {
@@ -90,65 +75,23 @@ def make_case(operation: Operation, inputs: Sequence[Any], precision: Precision)
     return Case(request, expected)
 
 
+def with_draws(
+    operation: Operation, case: Case, draws: Iterator[float], oracle: Oracle
+) -> Case | None:
+    """The case again, on other draws."""
+    fields = [value for name, value in case.request.items() if name != "draws"]
+    return make_case(operation, [*fields, draws], oracle)
+
+
 def make_cases(
-    operation: Operation, inputs: Iterable[Sequence[Any]], precision: Precision
+    operation: Operation, inputs: Iterable[Sequence[Any]], oracle: Oracle
 ) -> Iterator[Case]:
-    return filter(None, (make_case(operation, each, precision) for each in inputs))
+    return filter(None, (make_case(operation, each, oracle) for each in inputs))
 
 
 def swept_cases(
-    operation: Operation, precision: Precision, n: int, label: str, most_digits: int = 15
+    operation: Operation, oracle: Oracle, n: int, label: str, most_digits: int = 15
 ) -> Iterator[Case]:
     """`n` evenly spread cases. In float32 many inputs are too close to call, so more are tried."""
-    inputs = (
-        operation.any_inputs(seeded(f"{label} {i}", most_digits)) for i in range(MOST_TRIES * n)
-    )
-    return itertools.islice(make_cases(operation, inputs, precision), n)
-
-
-def first_difference(actual: Any, expected: Any, tolerance: float) -> int | None:
-    """Where two values part, or -1 for lists of different lengths. NaN differs from everything."""
-    if actual == expected:
-        return None
-    if not isinstance(expected, tuple):
-        return None if abs(actual - expected) <= tolerance else 0
-    for i, (a, e) in enumerate(zip(actual, expected, strict=False)):
-        if not (a == e or abs(a - e) <= tolerance):
-            return i
-    return None if len(actual) == len(expected) else -1
-
-
-def wrong_fields(case: Case, answer: Answer, clause: str | None = None) -> list[str]:
-    return [
-        name
-        for name, (judged_by, value, tolerance) in case.expected.items()
-        if clause in (None, judged_by)
-        if isinstance(answer, Refusal)
-        or first_difference(answer[name], value, tolerance) is not None
-    ]
-
-
-def same_answer(case: Case, clause: str, one: Answer, other: Answer, precision: Precision) -> bool:
-    """Whether two ports agree on what `clause` judges. Here, failing alike is agreeing."""
-    if isinstance(one, Refusal) or isinstance(other, Refusal):
-        return is_lost(case, one) and is_lost(case, other)
-    for name, (judged_by, value, tolerance) in case.expected.items():
-        if judged_by == clause and one[name] != other[name]:
-            pairs = zip(as_tuple(other[name]), as_tuple(value), strict=False)
-            error = max((abs(a - e) for a, e in pairs if math.isfinite(a - e)), default=0.0)
-            allowed = leeway(tolerance, error, precision)
-            if first_difference(one[name], other[name], allowed) is not None:
-                return is_lost(case, one) and is_lost(case, other)
-    return True
-
-
-def as_tuple(value: float | tuple[float, ...]) -> tuple[float, ...]:
-    return value if isinstance(value, tuple) else (value,)
-
-
-def is_lost(case: Case, answer: Answer) -> bool:
-    """Python raises where C gives NaN or infinity, so these count as one outcome."""
-    if isinstance(answer, Refusal):
-        return True
-    wrong = (v for name in wrong_fields(case, answer) for v in as_tuple(answer[name]))
-    return not all(map(math.isfinite, wrong))
+    sources = (seeded(f"{label} {i}", most_digits) for i in range(MOST_TRIES * n))
+    return itertools.islice(make_cases(operation, map(operation.any_inputs, sources), oracle), n)

@@ -1,42 +1,40 @@
 """Comparisons of a port's answers to the fixed and generated cases."""
 
-import itertools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
-import numpy as np
-
-from rlref.conformance.evidence.comparison import Comparison, Steps
-from rlref.conformance.evidence.functions.cases import (
+from rlref.conformance.evidence.comparison import Comparison
+from rlref.conformance.evidence.functions.cases import draws_used, make_case
+from rlref.conformance.evidence.functions.context import Context
+from rlref.conformance.evidence.functions.examples import as_example
+from rlref.conformance.evidence.functions.generated import generated_cases, shrink
+from rlref.conformance.evidence.functions.vectors import SWEPT, vectors
+from rlref.conformance.evidence.records import Cause, Example
+from rlref.conformance.subjects.shared.cases import (
+    Answer,
+    Answered,
     Case,
+    Refusal,
     as_tuple,
-    draws_used,
     first_difference,
-    make_case,
     same_answer,
     wrong_fields,
 )
-from rlref.conformance.evidence.functions.generated import generated_cases, shrink
-from rlref.conformance.evidence.functions.vectors import SWEPT, stored_vectors
-from rlref.conformance.evidence.records import Cause, Example
-from rlref.conformance.faults.fault import Fault, faulty_port
-from rlref.conformance.subjects.cartpole.operations import COMPONENTS, LIMITS, CartpoleStep, placed
 from rlref.conformance.subjects.shared.clauses import foundations
-from rlref.conformance.subjects.shared.error_bounds import leeway
 from rlref.conformance.subjects.shared.operation import Operation
-from rlref.conformance.subjects.shared.precision import FLOAT32, FLOAT64, Precision
-from rlref.conformance.targets.errors import PortBroke
-from rlref.conformance.targets.functions.port import Answer, Refusal
-from rlref.conformance.targets.functions.supervisor import Supervisor
-from rlref.conformance.targets.functions.wire import spell, write_request
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.shared.precision import FLOAT32, FLOAT64
+from rlref.conformance.subjects.shared.stages import Deviation, Model
+from rlref.conformance.targets.functions.model_port import ModelPort
+from rlref.conformance.targets.functions.wire import write_request
 
 # A probe this short is as readable as shrinking would make it.
 SHORT_ENOUGH = 100
 PATIENCE = 6  # how many times the time limit a long run may take
 LONG, TOO_LONG_TO_DIAGNOSE = 1000, 10_000  # in draws
-Answered = tuple[Case, Answer]
 
 UNSTEADY = Cause(
     "unsteady-answers",
@@ -56,86 +54,79 @@ class PortIsDown(Exception):
 
 @dataclass(eq=False)
 class ExactComparison(Comparison):
-    subject: Operation
-    port: Supervisor
-    seed: int
-    right: list[Answered]
-    wrong: list[Answered]
+    context: Context
+    right: list[Answered] = field(default_factory=list)
+    wrong: list[Answered] = field(default_factory=list)
 
     def wrong_here(self, case: Case, answer: Answer) -> list[str]:
         return wrong_fields(case, answer, self.clause)
 
+    def record(self, case: Case, answer: Answer) -> None:
+        (self.wrong if self.wrong_here(case, answer) else self.right).append((case, answer))
+        self.cases, self.failed = self.cases + 1, len(self.wrong)
+
+    def ask_too(self, inputs: tuple[Any, ...]) -> Answer | None:
+        case = make_case(self.context.operation, inputs, self.context.oracle)
+        if case is None or not (answers := self.context.ask([case.request])):
+            return None
+        self.record(case, answers[0])
+        return answers[0]
+
     def length(self, answered: Answered) -> int:
-        return len(write_request(self.subject, answered[0].request))
+        return len(write_request(self.context.operation, answered[0].request))
 
     def example(self) -> Example:
+        operation, oracle = self.context.operation, self.context.oracle
         failures = list(self.wrong)
 
         def fails(case: Case) -> bool:
-            answers = self.port.ask(self.subject, [case.request])
+            answers = self.context.ask([case.request])
             if not answers:
                 raise PortIsDown
             if wrong := self.wrong_here(case, answers[0]):
                 failures.append((case, answers[0]))
             return bool(wrong)
 
-        precision = self.port.precision
         case, answer = failures[0]  # the probes come first, and are chosen to be telling
-        is_probe = case in stored_vectors(self.subject, precision)[:-SWEPT]
+        is_probe = case in vectors(operation, oracle)[:-SWEPT]
         if not is_probe or self.length(failures[0]) > SHORT_ENOUGH:
             with suppress(PortIsDown):
-                shrink(self.subject, precision, self.seed, fails)
+                shrink(operation, oracle, self.context.seed, fails)
             case, answer = min(failures, key=self.length)
-        return as_example(self.subject, case, answer, self.clause)
+        return as_example(operation, case, answer, self.clause)
 
     def suspects(self) -> frozenset[str]:
-        return frozenset().union(*map(foundations, self.subject.clauses))
+        return frozenset().union(*map(foundations, self.context.operation.clauses))
 
     @cached_property
     def quickest_first(self) -> list[Answered]:
         """The order that clears a suspect soonest: failures before passes, and long runs last."""
         return sorted(self.wrong + self.right, key=lambda each: draws_used(each[0]) > LONG)
 
-    def reproduced_by(self, fault: Fault) -> bool:
-        model, precision = faulty_port(fault), self.port.precision
+    def reproduced_by(self, model: Model) -> bool:
         # Trying every suspect on a run of that length would take a minute.
         if all(draws_used(case) > TOO_LONG_TO_DIAGNOSE for case, _ in self.wrong):
             return False
         if not any(self.wrong_here(*answered) for answered in self.quickest_first):
             return False
-        try:
-            return all(
-                same_answer(case, self.clause, answer, modelled, precision)
-                for case, answer in self.quickest_first
-                for modelled in model.ask(self.subject, [case.request])
-            )
-        except PortBroke:
-            return False
+        port, precision = ModelPort(model), self.context.oracle.precision
+        return all(
+            same_answer(case, self.clause, answer, modelled, precision)
+            for case, answer in self.quickest_first
+            for modelled in port.ask(self.context.operation, [case.request])
+        )
 
-    def steps(self) -> Steps | None:
-        if not isinstance(self.subject, CartpoleStep):
-            return None
-        answered = [(c, a) for c, a in self.wrong + self.right if not isinstance(a, Refusal)]
-        after = np.array([[answer[name] for _, answer in answered] for name in COMPONENTS])
-        expected, tolerances = (
-            np.array([[case.expected[name][i] for case, _ in answered] for name in COMPONENTS])
-            for i in (1, 2)
-        )
-        return Steps(
-            np.reshape([case.request["state"] for case, _ in answered], (-1, 4)).T,
-            np.array([case.request["action"] for case, _ in answered]),
-            after,
-            leeway(tolerances, after - expected, self.port.precision),
-            np.array([answer["terminated"] == 1 for _, answer in answered], dtype=bool),
-        )
+    def fitted(self) -> Iterator[Deviation]:
+        answered = self.wrong + self.right
+        return self.context.operation.fitted(self.clause, answered, self.context.oracle)
 
     def hint(self) -> Cause | None:
         case, answer = self.wrong[0]
-        again = self.port.ask(self.subject, [case.request], patience=PATIENCE)
+        again = self.context.ask([case.request], patience=PATIENCE)
         return UNSTEADY if again and repr(again[0]) != repr(answer) else self.small_errors()
 
     def small_errors(self) -> Cause | None:
-        is_small = self.port.precision is FLOAT64 and all(
+        is_small = self.context.oracle.precision is FLOAT64 and all(
             not isinstance(answer, Refusal)
             and first_difference(answer[name], value, small(value, tolerance)) is None
             for case, answer in self.wrong
@@ -144,92 +135,36 @@ class ExactComparison(Comparison):
         )
         return SMALL_ERRORS if is_small else None
 
-    def record(self, case: Case, answer: Answer) -> None:
-        (self.wrong if self.wrong_here(case, answer) else self.right).append((case, answer))
-        self.cases, self.failed = self.cases + 1, len(self.wrong)
-
 
 def small(value: float | tuple[float, ...], tolerance: float) -> float:
     size = max(map(abs, as_tuple(value)), default=0)
     return min(tolerance * FLOAT32.eps / FLOAT64.eps, 1e-4 * (1 + size))
 
 
-def close_in_on_the_limits(comparison: ExactComparison) -> None:
-    """Bisect for where the port really fails, so that only the true limit can reproduce it."""
-    for (index, limit), side in itertools.product(LIMITS, (1, -1)):
-        low, high = 0.0, 4 * limit
-        for _ in range(56):
-            middle = (low + high) / 2
-            inputs = (placed(index, side * middle), 1, 0)[: len(comparison.subject.request)]
-            if not (case := make_case(comparison.subject, inputs, comparison.port.precision)):
-                break
-            if not (answers := comparison.port.ask(comparison.subject, [case.request])):
-                return
-            answer = answers[0]
-            comparison.record(case, answer)
-            fails = isinstance(answer, Refusal) or answer["terminated"]
-            low, high = (low, middle) if fails else (middle, high)
-
-
-def spelled(value: float | tuple[float, ...]) -> str:
-    return " ".join(map(spell, value)) if isinstance(value, tuple) else spell(value)
-
-
-def difference(name: str, case: Case, answer: Answer) -> tuple[str, str, str, str]:
-    """The place, the expected value, the actual value and the tolerance, as text."""
-    _, expected, tolerance = case.expected[name]
-    allowed = f"{tolerance:.2g}"
-    if isinstance(answer, Refusal):
-        return name, spelled(expected), f"an error: {answer.reason}", allowed
-    actual = answer[name]
-    if not isinstance(expected, tuple):
-        return "draws used" if name == "used" else name, spell(expected), spell(actual), allowed
-    i = first_difference(actual, expected, tolerance)
-    if i is None or i < 0:
-        return f"length of {name}", str(len(expected)), str(len(actual)), "0"
-    return f"{name}[{i}]", spell(expected[i]), spell(actual[i]), allowed
-
-
-def as_example(operation: Operation, case: Case, answer: Answer, clause: str) -> Example:
-    return Example(
-        {key: spelled(value) for key, value in case.request.items()},
-        *difference(wrong_fields(case, answer, clause)[0], case, answer),
-        request=write_request(operation, case.request),
-    )
-
-
-def usual_cases(operation: Operation, precision: Precision, seed: int, effort: int) -> list[Case]:
-    generated = generated_cases(operation, precision, seed, effort)
-    return stored_vectors(operation, precision) + generated
+def usual_cases(operation: Operation, oracle: Oracle, seed: int, effort: int) -> list[Case]:
+    return vectors(operation, oracle) + generated_cases(operation, oracle, seed, effort)
 
 
 def recorded(
-    kind: type[ExactComparison],
-    port: Supervisor,
-    operation: Operation,
-    seed: int,
-    answered: Iterable[Answered],
-) -> dict[str, ExactComparison]:
+    kind: type[ExactComparison], context: Context, answered: Iterable[Answered]
+) -> list[ExactComparison]:
     """A comparison for each clause that any of these cases answers to."""
-    comparisons = {
-        clause: kind(clause, operation.name, 0, 0, operation, port, seed, [], [])
-        for clause in operation.clauses
+    operation = context.operation
+    by_clause = {
+        clause: kind(clause, operation.name, 0, 0, context) for clause in operation.clauses
     }
     for case, answer in answered:
         for clause in {expectation.clause for expectation in case.expected.values()}:
-            comparisons[clause].record(case, answer)
-    return {clause: comparison for clause, comparison in comparisons.items() if comparison.cases}
+            by_clause[clause].record(case, answer)
+    return [comparison for comparison in by_clause.values() if comparison.cases]
 
 
-def exact_comparisons(
-    port: Supervisor, operation: Operation, long_runs: list[Case], seed: int, effort: int
-) -> list[Comparison]:
-    cases = usual_cases(operation, port.precision, seed, effort)
-    answers = port.ask(operation, [case.request for case in cases])
-    answers += port.ask(operation, [case.request for case in long_runs], patience=PATIENCE)
-    comparisons = recorded(
-        ExactComparison, port, operation, seed, zip(cases + long_runs, answers, strict=False)
-    )
-    if "CART-3" in comparisons and comparisons["CART-3"].failed:
-        close_in_on_the_limits(comparisons["CART-3"])
-    return list(comparisons.values())
+def exact_comparisons(context: Context, long_runs: list[Case]) -> Sequence[Comparison]:
+    cases = usual_cases(context.operation, context.oracle, context.seed, context.effort)
+    answers = context.ask([case.request for case in cases])
+    answers += context.ask([case.request for case in long_runs], patience=PATIENCE)
+    comparisons = recorded(ExactComparison, context, zip(cases + long_runs, answers, strict=False))
+    for comparison in comparisons:
+        if comparison.failed:
+            context.operation.follow_up(comparison.clause, comparison.ask_too)
+    return comparisons

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from functools import lru_cache
 
-from rlref.conformance.evidence.functions.cases import Case, make_case, make_cases, swept_cases
-from rlref.conformance.evidence.functions.hypothesis_inputs import Inputs, search
-from rlref.conformance.subjects import OPERATIONS
+from rlref.conformance.evidence.functions.cases import make_case, make_cases, swept_cases
+from rlref.conformance.evidence.functions.hypothesis_inputs import search
+from rlref.conformance.subjects.shared.cases import Case
+from rlref.conformance.subjects.shared.inputs import Inputs
 from rlref.conformance.subjects.shared.operation import Operation
-from rlref.conformance.subjects.shared.precision import Precision
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.table import OPERATIONS
 
 MOST_FROM_HYPOTHESIS = 30
 MOST_SHRINKS = 500
 
 
-def hypothesis_cases(
-    operation: Operation, precision: Precision, seed: int, effort: int
-) -> list[Case]:
+def hypothesis_cases(operation: Operation, oracle: Oracle, seed: int, effort: int) -> list[Case]:
     found: list[Inputs] = []
 
     def keep(inputs: Inputs) -> bool:
@@ -24,24 +24,20 @@ def hypothesis_cases(
 
     if n := effort * min(MOST_FROM_HYPOTHESIS, operation.sweep // 2):
         search(operation, seed, n, n, keep)
-    return list(make_cases(operation, found, precision))
+    return list(make_cases(operation, found, oracle))
 
 
 @lru_cache(maxsize=2 * len(OPERATIONS))
-def generated_cases(
-    operation: Operation, precision: Precision, seed: int, effort: int
-) -> list[Case]:
-    swept = swept_cases(operation, precision, effort * operation.sweep, f"{seed} {operation.name}")
-    return [*hypothesis_cases(operation, precision, seed, effort), *swept]
+def generated_cases(operation: Operation, oracle: Oracle, seed: int, effort: int) -> list[Case]:
+    swept = swept_cases(operation, oracle, effort * operation.sweep, f"{seed} {operation.name}")
+    return [*hypothesis_cases(operation, oracle, seed, effort), *swept]
 
 
-def shrink(
-    operation: Operation, precision: Precision, seed: int, fails: Callable[[Case], bool]
-) -> None:
+def shrink(operation: Operation, oracle: Oracle, seed: int, fails: Callable[[Case], bool]) -> None:
     """Offer `fails` ever simpler cases. It is for the caller to keep the one that it likes best."""
 
     def inputs_fail(inputs: Inputs) -> bool:
-        case = make_case(operation, inputs, precision)
+        case = make_case(operation, inputs, oracle)
         return case is not None and fails(case)
 
     if operation.sweep:

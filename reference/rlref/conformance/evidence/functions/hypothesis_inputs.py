@@ -11,11 +11,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
-from rlref.conformance.subjects.shared.inputs import InputSource
+from rlref.conformance.subjects.shared.inputs import Inputs, InputSource
 from rlref.conformance.subjects.shared.operation import Operation
 
 T = TypeVar("T")
-Inputs = tuple[Any, ...]
 
 
 class Abandoned(Exception):

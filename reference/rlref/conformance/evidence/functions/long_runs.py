@@ -1,32 +1,70 @@
-"""Long runs as they are sent. A few need more draws than a list may hold, so their list loops."""
+"""Cases as long as the defaults or longer, and with long episodes.
 
-from rlref.conformance.evidence.functions.cases import SPARE_DRAWS, Case, unrolled
-from rlref.conformance.evidence.functions.vectors import stored_long_runs, stored_vectors
+Finding draws that keep so long a run clear of every decision takes too long to do in a check, so
+`nox -s spec` stores them. A few need more draws than a list may hold, so their list loops.
+"""
+
+import itertools
+from collections.abc import Iterator
+from functools import lru_cache
+
+from rlref.conformance.evidence.functions.cases import SPARE_DRAWS, make_case, unrolled
+from rlref.conformance.evidence.functions.context import Context
+from rlref.conformance.evidence.functions.vector_files import stored_long_runs, stored_vectors
+from rlref.conformance.subjects.shared.cases import Case
+from rlref.conformance.subjects.shared.long_runs import Run
 from rlref.conformance.subjects.shared.operation import Operation
-from rlref.conformance.targets.functions.supervisor import Supervisor
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.table import OPERATIONS
 
 LONGEST_LIST = 20_000
 
 
-def starts_its_draws_again(port: Supervisor, operation: Operation) -> bool:
+def looping_case(operation: Operation, run: Run, oracle: Oracle) -> Case | None:
+    if not run.draws:
+        return None
+    case = make_case(operation, (*run.inputs, itertools.cycle(run.draws)), oracle)
+    if case is None:
+        return None
+    return Case(case.request | {"draws": case.request["draws"][: len(run.draws)]}, case.expected)
+
+
+def fresh_long_runs(operation: Operation, oracle: Oracle) -> Iterator[Case]:
+    for alternatives in operation.long_runs() if operation.long_runs else ():
+        cases = (looping_case(operation, run, oracle) for run in alternatives)
+        yield from itertools.islice(filter(None, cases), 1)
+
+
+@lru_cache(maxsize=2 * len(OPERATIONS))
+def long_runs(operation: Operation, oracle: Oracle) -> list[Case]:
+    """The stored runs. Another model than the reference answers their requests afresh."""
+    stored = stored_long_runs(operation, oracle.precision)
+    if not oracle.model.deviations:
+        return stored
+    requests = (list(case.request.values()) for case in stored)
+    cases = (looping_case(operation, Run(inputs, draws), oracle) for *inputs, draws in requests)
+    return list(filter(None, cases))
+
+
+def starts_its_draws_again(context: Context) -> bool:
     """The protocol asks for that, but no shorter run of a correct port ever needs it."""
-    cases = stored_vectors(operation, port.precision)
+    cases = stored_vectors(context.operation, context.oracle.precision)
     request = next(case.request for case in cases if 8 < len(case.request["draws"]) < 100)
     few = request["draws"][:7]
-    looped = port.try_out(operation, request | {"draws": few})
-    written_out = port.try_out(operation, request | {"draws": few * 1000})
+    looped = context.try_out(request | {"draws": few})
+    written_out = context.try_out(request | {"draws": few * 1000})
     return isinstance(looped, dict) and looped == written_out
 
 
-def sendable_long_runs(port: Supervisor, operation: Operation) -> tuple[list[Case], bool]:
+def sendable_long_runs(context: Context) -> tuple[list[Case], bool]:
     """The long runs that this port can be sent, and whether they are all of them."""
     fitting, looping = [], []
-    for case in stored_long_runs(operation, port.precision):
+    for case in long_runs(context.operation, context.oracle):
         draws = unrolled(case)
         if len(draws) - SPARE_DRAWS <= LONGEST_LIST:
             fitting.append(Case(case.request | {"draws": draws[:LONGEST_LIST]}, case.expected))
         else:
             looping.append(case)
-    if looping and not starts_its_draws_again(port, operation):
+    if looping and not starts_its_draws_again(context):
         return fitting, False
     return fitting + looping, True

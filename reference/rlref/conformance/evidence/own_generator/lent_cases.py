@@ -3,56 +3,25 @@
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from rlref.conformance.evidence.functions.cases import Case, make_case, unrolled
+from rlref.conformance.evidence.functions.cases import make_case, unrolled, with_draws
 from rlref.conformance.evidence.functions.exact import usual_cases
-from rlref.conformance.evidence.functions.vectors import stored_long_runs
+from rlref.conformance.evidence.functions.long_runs import long_runs
 from rlref.conformance.evidence.own_generator.readings import Reading
-from rlref.conformance.evidence.own_generator.roles import USES, Role, Use
-from rlref.conformance.subjects import OPERATIONS
-from rlref.conformance.subjects.searches.annealing.operations import walk
-from rlref.conformance.subjects.searches.operations import Episodes
-from rlref.conformance.subjects.shared.fields import Values
-from rlref.conformance.subjects.shared.inputs import GRID, on_grid, tape
-from rlref.conformance.subjects.shared.operation import Operation, Record
-from rlref.conformance.subjects.shared.precision import Precision
+from rlref.conformance.subjects.shared.cases import Case
+from rlref.conformance.subjects.shared.draws import Role, Use
+from rlref.conformance.subjects.shared.fields import Record, Values
+from rlref.conformance.subjects.shared.inputs import GRID, Inputs, on_grid, tape
+from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.shared.own_generator import Lending
+from rlref.conformance.subjects.table import OPERATIONS
 
 MOST_ROUNDS, MOST_SEEDS = 10, 200
 N_PLAIN_CASES = 10
-RISING, FALLING = (1, 2, 3, 4, 5, 6, 7, 8), (8, 7, 6, 5, 4, 3, 2, 1)
-
-
-class Plain(NamedTuple):
-    """Runs that show the order of a port's draws, at parameters that hide most faults."""
-
-    fields: tuple[str, ...]  # any one of these, near the reference's, shows that a loan is followed
-    inputs: Sequence[tuple[Any, ...]]
-
-
-PLAIN = {
-    "corridor_rollout": Plain(("actions",), [((0.25, 0), 40), ((0, 0.5), 12)]),
-    "reinforce_corridor": Plain(("totals",), [(12, 0, 0, 0.5, 12), (12, 1e-6, 0, 0.4, 9)]),
-    "evaluate_policy": Plain(("score",), [((0, 0, 1, 0), 2), ((1, 0, 0, 0), 10)]),
-    "annealed_search": Plain(("candidates",), [(3, 4, 1, 1, FALLING), (3, 4, 1, 1, RISING)]),
-    "metropolis_search": Plain(
-        ("candidates",), [(3, 5, 1, 1, 1, 1, FALLING), (3, 5, 1, 1, 1, 1, (1, 2, 1, 3, 2, 4))]
-    ),
-    "cross_entropy_search": Plain(
-        ("candidates",), [(3, 1, 4, 2, 1, 0, 25, RISING), (3, 2, 4, 4, 1, 0.5, 25, FALLING)]
-    ),
-    "simulated_annealing": Plain(("theta",), [(3, 2, 1, 1), (2, 10, 1, 0.9), (4, 1, 1, 0.9)]),
-    "metropolis_annealing": Plain(
-        ("theta",), [(3, 2, 1, 1, 1, 1), (2, 10, 1, 0.9, 10, 0.95), (4, 1, 1, 0.9, 1, 1)]
-    ),
-    "cross_entropy_method": Plain(
-        ("theta",), [(1, 5, 1, 1, 0, 25), (1, 3, 3, 1, 0.5, 25), (2, 5, 2, 1, 0.5, 25)]
-    ),
-    "reinforce_cartpole": Plain(("totals", "theta"), [(4, 0, 0, 0.99), (1, 2**-10, 0, 0.5)]),
-}
 
 
 @dataclass(frozen=True)
@@ -64,16 +33,12 @@ class LentCase:
     def draws(self) -> Sequence[float]:
         return tuple(self.case.request["draws"])
 
-    @property
+    @cached_property
     def is_order_free(self) -> bool:
         return order_free(self.uses, self.draws) == list(self.draws)
 
     def request(self, reading: Reading) -> Values:
         return self.case.request | {"draws": reading.loan(self.uses, self.draws)}
-
-
-def uses_in(operation: Operation, case: Case, answer: Values) -> list[Use]:
-    return list(USES[operation.name](Record(**case.request), Record(**answer)))
 
 
 def order_free(uses: list[Use], draws: Sequence[float]) -> list[float]:
@@ -90,80 +55,77 @@ def order_free(uses: list[Use], draws: Sequence[float]) -> list[float]:
     return fair
 
 
-def as_lent(operation: Operation, case: Case) -> LentCase:
-    truth = {name: expectation.value for name, expectation in case.expected.items()}
-    judged = {name: each for name, each in case.expected.items() if name != "used"}
-    written_out = Case(case.request | {"draws": unrolled(case)}, judged)
-    return LentCase(written_out, uses_in(operation, written_out, truth))
+@dataclass(frozen=True)
+class LentCases:
+    """Those of one operation."""
 
+    operation: Operation
+    oracle: Oracle
+    lending: Lending
 
-def lendable(operation: Operation, case: Case | None, precision: Precision) -> LentCase | None:
-    """The case again, on order-free draws. A changed start moves the draws after it, so repeat."""
-    for _ in range(MOST_ROUNDS):
-        if case is None:
-            break
-        lent = as_lent(operation, case)
-        if lent.is_order_free:
-            return lent
-        inputs = [*list(case.request.values())[:-1], tape(*order_free(lent.uses, lent.draws))]
-        case = make_case(operation, inputs, precision)
-    return None
+    def uses_in(self, case: Case, answer: Values) -> list[Use]:
+        return list(self.lending.uses(Record(**case.request), Record(**answer)))
 
+    def as_lent(self, case: Case) -> LentCase:
+        truth = {name: expectation.value for name, expectation in case.expected.items()}
+        judged = {name: each for name, each in case.expected.items() if name != "used"}
+        written_out = Case(case.request | {"draws": unrolled(case)}, judged)
+        return LentCase(written_out, self.uses_in(written_out, truth))
 
-def ends_on_its_best(lent: LentCase) -> bool:
-    """For a climb on CartPole, whose result otherwise shows nothing of its later draws."""
-    given = Record(**lent.case.request)
-    if not hasattr(given, "n_eval_episodes"):
-        return True
-    episodes = Episodes(given.draws, given.n_eval_episodes)
-    *_, before, last = walk(episodes, 4, given, episodes.tape)
-    return last.best_score > before.best_score
+    def lendable(self, case: Case | None) -> LentCase | None:
+        """The case again, on order-free draws. A changed start moves those after it, so repeat."""
+        for _ in range(MOST_ROUNDS):
+            if case is None:
+                break
+            lent = self.as_lent(case)
+            if lent.is_order_free:
+                return lent
+            draws = tape(*order_free(lent.uses, lent.draws))
+            case = with_draws(self.operation, case, draws, self.oracle)
+        return None
 
-
-@lru_cache(maxsize=2 * len(OPERATIONS))
-def plain_cases(operation: Operation, precision: Precision) -> list[LentCase]:
-    fields, inputs = PLAIN[operation.name]
-
-    def is_telling(lent: LentCase) -> bool:
-        moved = any(np.any(lent.case.expected[name].value) for name in fields)
+    def is_telling(self, lent: LentCase) -> bool:
+        moved = any(np.any(lent.case.expected[name].value) for name in self.lending.plain_fields)
         # With no loss, a port that decides losses by some other sampler would seem to follow.
         gains = [use.gain for use in lent.uses if use.role is Role.ACCEPTANCE]
         has_a_loss = min(gains, default=-1) < 0
-        return moved and has_a_loss and len(lent.uses) > 7 and ends_on_its_best(lent)
+        is_long_enough = len(lent.uses) > 7
+        return (
+            moved
+            and has_a_loss
+            and is_long_enough
+            and self.lending.is_telling(Record(**lent.case.request))
+        )
 
-    def cases_of(each: tuple[Any, ...]) -> Iterator[LentCase]:
-        made = (make_case(operation, (*each, tape(seed=k)), precision) for k in range(MOST_SEEDS))
-        lent = (lendable(operation, case, precision) for case in made)
-        return (case for case in lent if case and is_telling(case))
+    @cached_property
+    def plain(self) -> list[LentCase]:
+        def cases_of(inputs: Inputs) -> Iterator[LentCase]:
+            for seed in range(MOST_SEEDS):
+                case = make_case(self.operation, (*inputs, tape(seed=seed)), self.oracle)
+                if (lent := self.lendable(case)) and self.is_telling(lent):
+                    yield lent
 
-    in_turn = itertools.chain.from_iterable(zip(*map(cases_of, inputs), strict=False))
-    return list(itertools.islice(in_turn, N_PLAIN_CASES))
+        in_turn = zip(*map(cases_of, self.lending.plain_inputs), strict=False)
+        return list(itertools.islice(itertools.chain.from_iterable(in_turn), N_PLAIN_CASES))
+
+    @cached_property
+    def long(self) -> list[LentCase]:
+        return [self.as_lent(case) for case in long_runs(self.operation, self.oracle)]
+
+    def usual(self, seed: int, effort: int) -> list[LentCase]:
+        cases = usual_cases(self.operation, self.oracle, seed, effort)
+        return [*self.plain, *filter(None, map(self.lendable, cases))]
+
+    def with_only_noise(self, lent: LentCase) -> LentCase | None:
+        """The case again with one value for every start and acceptance, so their order is moot."""
+        pairs = list(zip(lent.uses, lent.draws, strict=False))
+        start = next(draw for use, draw in pairs if use.role is Role.START)
+        draws = [
+            start if use.role in (Role.START, Role.ACCEPTANCE) else draw for use, draw in pairs
+        ]
+        return self.lendable(with_draws(self.operation, lent.case, tape(*draws), self.oracle))
 
 
 @lru_cache(maxsize=2 * len(OPERATIONS))
-def lent_cases(
-    operation: Operation, precision: Precision, seed: int, effort: int
-) -> list[LentCase]:
-    cases = usual_cases(operation, precision, seed, effort)
-    lent = (lendable(operation, case, precision) for case in cases)
-    return [*plain_cases(operation, precision), *filter(None, lent)]
-
-
-@lru_cache(maxsize=2 * len(OPERATIONS))
-def long_cases(operation: Operation, precision: Precision) -> tuple[list[LentCase], list[LentCase]]:
-    """The long runs whose draws are order-free, and those that need a start's in order."""
-    free: list[LentCase] = []
-    ordered: list[LentCase] = []
-    for case in stored_long_runs(operation, precision):
-        lent = as_lent(operation, case)
-        (free if lent.is_order_free else ordered).append(lent)
-    return free, ordered
-
-
-def with_only_noise(operation: Operation, lent: LentCase, precision: Precision) -> LentCase | None:
-    """The case again with one value for every start and acceptance, so their order is moot."""
-    pairs = list(zip(lent.uses, lent.draws, strict=False))
-    start = next(draw for use, draw in pairs if use.role is Role.START)
-    draws = [start if use.role in (Role.START, Role.ACCEPTANCE) else draw for use, draw in pairs]
-    inputs = [*list(lent.case.request.values())[:-1], tape(*draws)]
-    return lendable(operation, make_case(operation, inputs, precision), precision)
+def lent_cases(operation: Operation, oracle: Oracle, lending: Lending) -> LentCases:
+    return LentCases(operation, oracle, lending)

@@ -5,66 +5,108 @@ Each is a rearrangement that leaves every distribution as it is, so none can exc
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from rlref.conformance.evidence.functions.cases import SPARE_DRAWS
-from rlref.conformance.evidence.own_generator.roles import Role, Use
+from rlref.conformance.subjects.shared.draws import Role, Use
 from rlref.conformance.targets.watching.watch import Loan
 from rlref.core.cross_entropy import standard_normal
-from rlref.core.randomness import Tape
+from rlref.public.randomness import Tape
 
 Draw = tuple[Use, float]
 NORMAL = (Role.RADIUS, Role.ANGLE)
 
-# An order is a key for a stable sort of the draws.
-Order = Callable[[Use], Any]
-AS_NEEDED: dict[str, Order] = {
-    "as in the clauses": lambda use: 0,
-    "each candidate with its episodes": lambda use: use.turn,
-    "acceptance before the episodes": lambda use: (use.turn, use.role is Role.START),
-    "acceptance before the noise": lambda use: (use.turn, use.role is not Role.ACCEPTANCE),
-    "normal values by coordinate": lambda use: (
-        use.generation,
-        use.role is Role.START,
-        use.coordinate,
+
+class Order(NamedTuple):
+    name: str
+    key: Callable[[Use], Any]  # for a stable sort of the draws
+    only_with: Role | None = None  # the role that a run must have for this order to differ
+    is_up_front: bool = False  # it draws for the whole run at once
+    draws_acceptance_ahead: bool = False
+
+
+AS_NEEDED = (
+    Order("as in the clauses", lambda use: 0),
+    Order("each candidate with its episodes", lambda use: use.turn),
+    Order(
+        "acceptance before the episodes", lambda use: (use.turn, use.role is Role.START), Role.NOISE
     ),
-}
-AT_THE_OUTSET: dict[str, Order] = {
-    "all noise first": lambda use: use.role not in (Role.NOISE, *NORMAL),
-    "all noise and acceptance first": lambda use: use.role is Role.START,
-    "all starts first": lambda use: use.role is not Role.START,
-    "all acceptance first": lambda use: use.role is not Role.ACCEPTANCE,
-    "all noise, then all acceptance": lambda use: (use.role is Role.START, use.role.value),
-    "all acceptance, then all noise": lambda use: (use.role is Role.START, -use.role.value),
-}
+    Order(
+        "acceptance before the noise",
+        lambda use: (use.turn, use.role is not Role.ACCEPTANCE),
+        Role.NOISE,
+    ),
+    Order(
+        "normal values by coordinate",
+        lambda use: (use.generation, use.role is Role.START, use.coordinate),
+        Role.RADIUS,
+    ),
+)
+
+
+def at_the_outset(name: str, key: Callable[[Use], Any], draws_acceptance_ahead: bool) -> Order:
+    only_with = Role.NOISE if draws_acceptance_ahead else None
+    return Order(name, key, only_with, True, draws_acceptance_ahead)
+
+
+AT_THE_OUTSET = (
+    at_the_outset("all noise first", lambda use: use.role not in (Role.NOISE, *NORMAL), False),
+    at_the_outset("all noise and acceptance first", lambda use: use.role is Role.START, True),
+    at_the_outset("all starts first", lambda use: use.role is not Role.START, False),
+    at_the_outset("all acceptance first", lambda use: use.role is not Role.ACCEPTANCE, True),
+    at_the_outset(
+        "all noise, then all acceptance", lambda use: (use.role is Role.START, use.role.value), True
+    ),
+    at_the_outset(
+        "all acceptance, then all noise",
+        lambda use: (use.role is Role.START, -use.role.value),
+        True,
+    ),
+)
 
 
 def after_the_start(order: Order) -> Order:
-    return lambda use: (use.turn > 0, order(use))
+    return order._replace(
+        name=f"{order.name}, once the start is scored",
+        key=lambda use: (use.turn > 0, order.key(use)),
+        only_with=Role.NOISE,
+    )
 
 
-UP_FRONT = AT_THE_OUTSET | {
-    f"{name}, once the start is scored": after_the_start(order)
-    for name, order in AT_THE_OUTSET.items()
-}
-ORDERS = AS_NEEDED | UP_FRONT
+ORDERS = (*AS_NEEDED, *AT_THE_OUTSET, *map(after_the_start, AT_THE_OUTSET))
 
-EVEN_WHEN_COLD = "drawn even at temperature 0"
-ACCEPTANCES: dict[str, Callable[[float], bool]] = {
-    "always drawn": lambda gain: True,
-    EVEN_WHEN_COLD: lambda gain: True,
-    "drawn unless there is a gain": lambda gain: gain <= 0,
-    "drawn only for a loss": lambda gain: gain < 0,
-}
-BY_COMPONENT = ("drawn by component for each candidate", "drawn by component for all at once")
-OWN_STARTS = ("drawn one by one", *BY_COMPONENT)
-GYMNASIUM_STARTS = ("left to Gymnasium", "left to Gymnasium, seeded by a draw")
+
+class Acceptance(Enum):
+    """When the draw for acceptance is taken."""
+
+    ALWAYS = auto()
+    EVEN_WHEN_COLD = auto()
+    UNLESS_THERE_IS_A_GAIN = auto()
+    ONLY_FOR_A_LOSS = auto()
+
+    def is_drawn(self, gain: float) -> bool:
+        if self is Acceptance.UNLESS_THERE_IS_A_GAIN:
+            return gain <= 0
+        return gain < 0 if self is Acceptance.ONLY_FOR_A_LOSS else True
+
+
+class StartDraws(Enum):
+    GYMNASIUMS = auto()
+    GYMNASIUMS_SEEDED_BY_A_DRAW = auto()
+    ONE_BY_ONE = auto()
+    BY_COMPONENT_FOR_EACH_CANDIDATE = auto()
+    BY_COMPONENT_FOR_ALL = auto()
+
+    @property
+    def are_gymnasiums(self) -> bool:
+        return self in (StartDraws.GYMNASIUMS, StartDraws.GYMNASIUMS_SEEDED_BY_A_DRAW)
 
 
 class Reading(NamedTuple):
-    order: str
-    acceptance: str
-    starts: str
+    order: Order
+    acceptance: Acceptance
+    starts: StartDraws
     normals: str  # from the "library", or made from two draws with the "cosine" or the "sine"
     mirrored: Role | None  # the role in which the port takes u as the clauses take 1 − u
     components: tuple[int, ...] = (0, 1, 2, 3)  # of a start, in the order drawn
@@ -72,19 +114,18 @@ class Reading(NamedTuple):
     @property
     def is_lazy(self) -> bool:
         """Whether the number of draws depends on the scores."""
-        return not ACCEPTANCES[self.acceptance](1)
+        return not self.acceptance.is_drawn(1)
 
     def loan(self, uses: Sequence[Use], draws: Sequence[float]) -> Loan:
         """What to lend a port that reads this way, so that it runs as the reference did."""
-        is_drawn = ACCEPTANCES[self.acceptance]
         taken = [
             (use, self.value(use, draw))
             for use, draw in zip(uses, draws, strict=False)
-            if use.role is not Role.ACCEPTANCE or is_drawn(use.gain)
+            if use.role is not Role.ACCEPTANCE or self.acceptance.is_drawn(use.gain)
         ]
-        if self.acceptance == EVEN_WHEN_COLD:
+        if self.acceptance is Acceptance.EVEN_WHEN_COLD:
             taken = with_idle_acceptances(taken)
-        taken.sort(key=lambda draw: ORDERS[self.order](draw[0]))
+        taken.sort(key=lambda draw: self.order.key(draw[0]))
         uniforms: list[float] = []
         normals: list[float] = []
         starts: list[float] = []
@@ -95,10 +136,12 @@ class Reading(NamedTuple):
             if role is Role.RADIUS and self.normals == "library":
                 pairs = Tape(values)
                 normals += [standard_normal(pairs) for _ in values[::2]]
-            elif role is Role.START and self.starts in GYMNASIUM_STARTS:
+            elif role is Role.START and self.starts.are_gymnasiums:
                 starts += values
-                uniforms += values[::4] if self.starts.endswith("by a draw") else []
-            elif role is Role.START and self.starts in BY_COMPONENT:
+                uniforms += (
+                    values[::4] if self.starts is StartDraws.GYMNASIUMS_SEEDED_BY_A_DRAW else []
+                )
+            elif role is Role.START and self.starts is not StartDraws.ONE_BY_ONE:
                 uniforms += [value for i in range(4) for value in values[i::4]]
             else:
                 uniforms += values
@@ -110,7 +153,7 @@ class Reading(NamedTuple):
         """What tells apart runs of draws that the port takes in one go."""
         use, _ = draw
         role = Role.RADIUS if use.role in NORMAL else use.role
-        return role, use.turn if self.starts == BY_COMPONENT[0] else 0
+        return role, use.turn if self.starts is StartDraws.BY_COMPONENT_FOR_EACH_CANDIDATE else 0
 
     def value(self, use: Use, draw: float) -> float:
         if use.role is Role.ANGLE and self.normals == "sine":
@@ -137,15 +180,14 @@ def counts(loan: Loan) -> tuple[int, ...]:
 
 def readings(roles: set[Role], takes_normals: bool, takes_starts: bool) -> Iterator[Reading]:
     """Every reading of these roles that uses the lists which the port was seen to take from."""
-    starts = GYMNASIUM_STARTS + OWN_STARTS if takes_starts else OWN_STARTS
+    starts = [each for each in StartDraws if takes_starts or not each.are_gymnasiums]
     normals = ["library"] if takes_normals else ["cosine", "sine"]
     can_mirror = roles - {Role.ANGLE} - ({Role.RADIUS} if takes_normals else set())
     mirrors = [None, *(role for role in Role if role in can_mirror)]
-    only_for_others = ("normal",) if Role.NOISE in roles else ("acceptance", "scored")
-    orders = [name for name in ORDERS if not any(word in name for word in only_for_others)]
-    options: Any = itertools.product(orders, ACCEPTANCES, starts, normals, mirrors)
+    orders = [order for order in ORDERS if order.only_with in (None, *roles)]
+    options: Any = itertools.product(orders, Acceptance, starts, normals, mirrors)
     return (
         reading
         for reading in itertools.starmap(Reading, options)
-        if not (reading.is_lazy and reading.order in UP_FRONT and "acceptance" in reading.order)
+        if not (reading.is_lazy and reading.order.draws_acceptance_ahead)
     )

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rlref.conformance.subjects.shared.inputs import GRID
-from rlref.core.randomness import Tape
+from rlref.public.randomness import Tape
 
 Weights = tuple[float, float, float, float]
 
@@ -60,3 +60,7 @@ def known_episode(theta: Sequence[float], tape: Tape) -> KnownEpisode | None:
         if is_multiple and start in ((known.start,) * 4, (1 - known.start,) * 4):
             return known
     return None
+
+
+def both_ways(known: KnownEpisode) -> list[list[float]]:
+    return [[known.start] * 4, [1 - known.start] * 4]

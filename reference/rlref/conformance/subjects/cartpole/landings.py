@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rlref.conformance.subjects.cartpole.inputs import LIMITS
 from rlref.conformance.subjects.cartpole.known_episodes import SPRINTS, Weights
-from rlref.conformance.subjects.cartpole.operations import LIMITS
+from rlref.conformance.subjects.cartpole.model import Physics
 from rlref.conformance.subjects.shared.inputs import GRID
-from rlref.core.arguments import Array
-from rlref.core.cartpole import START_RANGE, advance, has_failed
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.core.cartpole import START_RANGE
+from rlref.core.notation import Array
 from rlref.core.policy import dot
 
 CART, POLE = LIMITS
@@ -63,14 +65,14 @@ class Episodes(NamedTuple):
 def play(theta: Weights) -> Episodes:
     states: Any = np.tile(-START_RANGE + 2 * START_RANGE * DRAWS, (4, 1))
     episodes = Episodes(theta, np.zeros(len(DRAWS), int), 0 * states, 0 * states, [], [])
-    swings = np.zeros(len(DRAWS))
+    physics, swings = REFERENCE.part(Physics), np.zeros(len(DRAWS))
     for step in range(1, LONGEST):
         before, actions = states, dot(theta, states.astype(np.float32).astype(float)) > 0
         swings = np.maximum(swings, np.abs(before[2]))
         episodes.actions.append(actions)
         episodes.widest_swings.append(swings)
-        states = np.array(advance(states, actions, np.sin(states[2]), np.cos(states[2])))
-        ends = has_failed(states) & (episodes.lengths == 0)
+        states = np.array(physics.advance(states, actions, np.sin(states[2]), np.cos(states[2])))
+        ends = physics.has_failed(states) & (episodes.lengths == 0)
         episodes.lengths[ends] = step
         episodes.last_states[:, ends] = states[:, ends]
         episodes.states_before[:, ends] = before[:, ends]

@@ -3,15 +3,16 @@
 import itertools
 from collections.abc import Iterator
 
+from rlref.conformance.subjects.cartpole.inputs import nearly_orthogonal
 from rlref.conformance.subjects.cartpole.known_episodes import (
     LEAVES_THE_TRACK_LATE,
     OUTLASTS,
     SPRINTS,
+    both_ways,
 )
 from rlref.conformance.subjects.cartpole.landings import on_a_knife_edge, on_the_limits
-from rlref.conformance.subjects.cartpole.operations import nearly_orthogonal
-from rlref.conformance.subjects.shared.long_runs import Alternatives, Run, both_ways, sources
-from rlref.core.cartpole import cartpole_observe, cartpole_reset, cartpole_step
+from rlref.conformance.subjects.shared.long_runs import Alternatives, Run, sources
+from rlref.public.cartpole import cartpole_observe, cartpole_reset, cartpole_step
 
 # A limit of 3 on the speed of the pole, or of the cart, changes the lengths of these episodes.
 SPEEDING = (

@@ -2,77 +2,51 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar
 
-from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
-from rlref.conformance.subjects.shared.error_bounds import (
+from rlref.conformance.subjects.cartpole.error_bounds import (
+    FLOAT32_BAND,
     clear_action,
     require_clear_episodes,
     require_clear_of_limits,
     step_tolerances,
 )
-from rlref.conformance.subjects.shared.fields import Values
+from rlref.conformance.subjects.cartpole.fitting import (
+    answered_steps,
+    close_in_on_the_limits,
+    fitted_deviations,
+)
+from rlref.conformance.subjects.cartpole.inputs import (
+    COMPONENTS,
+    REST,
+    RUNAWAYS,
+    any_state,
+    edge_states,
+    nearly_orthogonal,
+)
+from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
+from rlref.conformance.subjects.cartpole.long_runs import evaluations
+from rlref.conformance.subjects.cartpole.model import Evaluation, Physics
+from rlref.conformance.subjects.cartpole.own_generator import own_evaluations, own_starts
+from rlref.conformance.subjects.shared.cases import Answered
+from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
+from rlref.conformance.subjects.shared.fields import Record, Values
 from rlref.conformance.subjects.shared.inputs import InputSource, tape
-from rlref.conformance.subjects.shared.operation import Operation, Probes, Record, Rule, Rules
-from rlref.conformance.subjects.shared.precision import FLOAT32, FLOAT64, Precision
-from rlref.core.actions import ACTIONS
+from rlref.conformance.subjects.shared.operation import Ask, Operation, Probes
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.shared.precision import FLOAT32, Precision
+from rlref.conformance.subjects.shared.stages import Deviation, Model
 from rlref.core.cartpole import (
-    TAU,
-    THETA_LIMIT,
-    X_LIMIT,
     cartpole_observe,
     cartpole_reset,
-    has_failed,
     to_float32,
 )
-from rlref.core.policy import dot
-from rlref.core.randomness import Tape
+from rlref.core.notation import ACTIONS, RIGHT
+from rlref.core.randomness import Draws
+from rlref.public.randomness import Tape
 
-REST = (0, 0, 0, 0)
-COMPONENTS = ("x", "x_dot", "theta", "theta_dot")
 COMPONENT_CLAUSES = ("CART-1", "CART-2", "CART-1", "CART-2")
-LIMITS = ((0, X_LIMIT), (2, THETA_LIMIT))
-# How near a limit, as a share of it, a float32 port may go either way (CART-3).
-FLOAT32_BAND = 1.5 * FLOAT32.eps
-# Policies that hold the pole while they run off the track, in under 200 steps.
-RUNAWAYS = (0, -0.25, 2, 2), (-1, 0, 12, 2), (0, -1, 12, 1)
-
-
-def placed(index: int, position: float, velocity: float = 0.0) -> tuple[float, ...]:
-    return (position, velocity, 0, 0) if index == 0 else (0, 0, position, velocity)
-
-
-def edge_states(precision: Precision) -> list[tuple[float, ...]]:
-    """Each limit from both sides: at rest, ever nearer and then exactly; and while crossing it."""
-    states = []
-    for (index, limit), side in itertools.product(LIMITS, (1, -1)):
-        gaps = [0.3, 0.03, 1e-3, 1e-4, 1e-5, 1.4e-6, 2.5 * FLOAT32.eps]
-        places = [limit * (1 + way * gap) for gap in gaps for way in (1, -1)]
-        if precision is FLOAT64:
-            places += [limit * (1 + gap) for gap in (1e-8, -1e-8, 1e-11, -1e-11)]
-            beyond = math.nextafter(limit, math.inf)
-            places += [limit, beyond, math.nextafter(beyond, math.inf)]
-        states += [placed(index, side * place) for place in places]
-        states += [
-            placed(index, side * round(limit - way * 0.01, 2), side * way) for way in (1, -1)
-        ]
-    return [*states, (2.39, 1, 0.2, 1), (-2.39, -1, 0.2, 1)]
-
-
-def any_state(source: InputSource) -> tuple[float, ...]:
-    region = source.among("upright", "upright", "edge", "fast", "anywhere", "tiny")
-    bounds = {
-        "fast": (2.4, 30, 0.21, 30),
-        "anywhere": (50, 200, 7, 60),
-        "tiny": (1e-3, 1e-3, 1e-3, 1e-3),
-    }.get(region, (2.4, 4, 0.21, 4))
-    state = [source.signed(bound) for bound in bounds]
-    if region == "edge":
-        index, limit = source.among(*LIMITS)
-        landing = source.among(1, -1) * limit * (1 + source.among(1, -1) * source.power(-12, -1))
-        state[index] = landing - TAU * state[index + 1]
-    return tuple(state)
 
 
 class CartpoleStep(Operation):
@@ -96,17 +70,32 @@ class CartpoleStep(Operation):
         state, *rest = result
         return *state, *rest
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        state = given.state
-        tolerances = step_tolerances(state, math.sin(state[2]), math.cos(state[2]), precision)
-        band = FLOAT32_BAND if precision is FLOAT32 else 0.0
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        state, reward, terminated, _ = model.part(Physics).step(given.state, given.action)
+        return state, reward, terminated
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        state, physics = given.state, oracle.model.part(Physics)
+        tolerances = step_tolerances(state, math.sin(state[2]), math.cos(state[2]), oracle)
+        band = FLOAT32_BAND if oracle.precision is FLOAT32 else 0.0
         # A position with no velocity does not move, so it can be judged to the last bit.
-        errors = [(tolerances[i] if state[i + 1] else 0.0) + band * limit for i, limit in LIMITS]
-        require_clear_of_limits([getattr(truth, name) for name in COMPONENTS], *errors)
+        x_error = (tolerances[0] if state[1] else 0.0) + band * physics.x_limit
+        theta_error = (tolerances[2] if state[3] else 0.0) + band * physics.theta_limit
+        after = [getattr(truth, name) for name in COMPONENTS]
+        require_clear_of_limits(physics, after, x_error, theta_error)
         rules = dict(zip(COMPONENTS, map(Rule, COMPONENT_CLAUSES, tolerances), strict=True))
-        if not has_failed(tuple(s * (1 + band) for s in state)):
+        if not physics.has_failed([value * (1 + band) for value in state]):
             rules["reward"] = Rule("CART-4")
         return rules | {"terminated": Rule("CART-3")}
+
+    def follow_up(self, clause: str, ask: Ask) -> None:
+        if clause == "CART-3":
+            close_in_on_the_limits(lambda state: ask((state, RIGHT, 0)[: len(self.request)]))
+
+    def fitted(
+        self, clause: str, answered: Sequence[Answered], oracle: Oracle
+    ) -> Iterator[Deviation]:
+        return fitted_deviations(clause, answered_steps(answered, oracle.precision), oracle.model)
 
 
 class CartpoleTimedStep(CartpoleStep):
@@ -128,8 +117,11 @@ class CartpoleTimedStep(CartpoleStep):
             source.integer(0, 499), source.integer(497, 499)
         )
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        rules = super().rules(given, truth, precision) | {"truncated": Rule("CART-5")}
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Physics).step(given.state, given.action, given.elapsed)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        rules = super().rules(given, truth, oracle) | {"truncated": Rule("CART-5")}
         return rules | {"terminated": Rule("CART-5")} if truth.truncated else rules
 
 
@@ -142,6 +134,7 @@ class CartpoleReset(Operation):
     clauses = ("CART-6",)
     sweep = 100
     random = True
+    own_generator = staticmethod(own_starts)
 
     def probes(self, precision: Precision) -> Probes:
         return [(tape(0, 0.25, 0.5, 0.75),), (tape(*[1 - precision.eps] * 4),), (tape(0, 0, 0, 0),)]
@@ -149,8 +142,11 @@ class CartpoleReset(Operation):
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         return (source.draws(),)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        return {"state": Rule("CART-6", 0.4 * precision.eps), "used": Rule("CART-6")}
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Physics).reset(draws)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        return {"state": Rule("CART-6", 0.4 * oracle.precision.eps), "used": Rule("CART-6")}
 
 
 class CartpoleObserve(Operation):
@@ -169,13 +165,11 @@ class CartpoleObserve(Operation):
         # A reply with few digits is read as a float32, which would hide a missing rounding.
         return (tuple(value * (1 + 2**-30) for value in any_state(source)),)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Physics).observe(given.state)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         return {"observation": Rule("CART-7")}
-
-
-def nearly_orthogonal(theta: Sequence[float], seen: Sequence[float], gap: float) -> list[float]:
-    """θ with its last weight set so that θ·obs is about `gap` of the size of its terms."""
-    return [*theta[:-1], -dot(theta[:-1], seen[:-1]) / (seen[-1] or 1) * (1 + gap)]
 
 
 class LinearPolicy(Operation):
@@ -201,8 +195,11 @@ class LinearPolicy(Operation):
             return nearly_orthogonal(theta, seen, source.among(1, -1) * source.power(-13, 0)), seen
         return theta, seen
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        clear_action(given.theta, given.observation, precision)
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Evaluation).action(given.theta, given.observation)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        clear_action(given.theta, given.observation, oracle)
         return {"action": Rule("POL-1")}
 
 
@@ -213,9 +210,10 @@ class EvaluatePolicy(Operation):
     takes = "theta[4] n_episodes:integer"
     gives = "score"
     clauses = ("POL-2",)
-    has_long_runs = True
     sweep = 70
     random = True
+    long_runs = staticmethod(evaluations)
+    own_generator = staticmethod(own_evaluations)
 
     def probes(self, precision: Precision) -> Probes:
         yield from [(REST, 1, tape()), (REST, 10, tape()), ((0, 0, 1, 0), 2, tape())]
@@ -241,8 +239,12 @@ class EvaluatePolicy(Operation):
     def arguments(self, given: Values) -> Values:
         return {"env_name": "CartPole-v1"} | super().arguments(given)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        evaluation = model.part(Evaluation)
+        return evaluation.score(evaluation.environment(), given.theta, given.n_episodes, draws)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         draws, n = Tape(given.draws), given.n_episodes
-        doubtful_steps = require_clear_episodes(given.theta, 0.0, n, draws, precision)
-        tolerance = 4 * precision.eps * truth.score + doubtful_steps / n
+        doubtful_steps = require_clear_episodes(given.theta, 0.0, n, draws, oracle)
+        tolerance = 4 * oracle.precision.eps * truth.score + doubtful_steps / n
         return {"score": Rule("POL-2", tolerance), "used": Rule("POL-2")}

@@ -1,14 +1,19 @@
-"""Operations on the corridor, its value and the softmax policy."""
+"""Operations on the corridor and its value."""
 
 import itertools
 from typing import Any
 
-from rlref.conformance.subjects.shared.error_bounds import softmax_tolerance
+from rlref.conformance.subjects.corridor.model import Corridor
+from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
+from rlref.conformance.subjects.shared.fields import Record
 from rlref.conformance.subjects.shared.inputs import InputSource
-from rlref.conformance.subjects.shared.operation import Operation, Probes, Record, Rule, Rules
+from rlref.conformance.subjects.shared.operation import Operation, Probes
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT64, Precision
-from rlref.core.actions import ACTIONS
+from rlref.conformance.subjects.shared.stages import Model
 from rlref.core.corridor import STATES
+from rlref.core.notation import ACTIONS
+from rlref.core.randomness import Draws
 
 
 def solve_tolerance(p: float, value: float, precision: Precision) -> float:
@@ -26,7 +31,10 @@ class CorridorStep(Operation):
     def probes(self, precision: Precision) -> Probes:
         return itertools.product(STATES, ACTIONS)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Corridor).step(given.s, given.a)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         return {"s_next": Rule("COR-1"), "reward": Rule("COR-2"), "done": Rule("COR-2")}
 
 
@@ -48,12 +56,15 @@ class ExactValue(Operation):
         near = source.power(-source.among(6, 6, 15), 0)
         return (source.among(source.real(0, 1), near, 1 - near),)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Corridor).value(given.p, 1 - given.p)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         if given.p in (0, 1):
             return {"value": Rule("COR-4")}
         if 1e-6 <= given.p <= 1 - 1e-6:
-            return {"value": Rule("COR-3", solve_tolerance(given.p, truth.value, precision))}
-        return {"value": Rule("COR-5", 16 * precision.eps * abs(truth.value))}
+            return {"value": Rule("COR-3", solve_tolerance(given.p, truth.value, oracle.precision))}
+        return {"value": Rule("COR-5", 16 * oracle.precision.eps * abs(truth.value))}
 
 
 class OptimalPolicy(Operation):
@@ -67,10 +78,13 @@ class OptimalPolicy(Operation):
     def probes(self, precision: Precision) -> Probes:
         return [()]
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Corridor).optimal_policy()
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         return {
-            "p": Rule("COR-6", 8 * precision.eps),
-            "value": Rule("COR-6", solve_tolerance(truth.p, truth.value, precision)),
+            "p": Rule("COR-6", 8 * oracle.precision.eps),
+            "value": Rule("COR-6", solve_tolerance(truth.p, truth.value, oracle.precision)),
         }
 
 
@@ -89,58 +103,11 @@ class EpsilonGreedyValues(Operation):
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         return (source.among(source.real(0.01, 1), source.power(-4, 0)),)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model.part(Corridor).epsilon_greedy_values(given.epsilon)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         return {
-            name: Rule("COR-7", solve_tolerance(given.epsilon / 2, value, precision))
+            name: Rule("COR-7", solve_tolerance(given.epsilon / 2, value, oracle.precision))
             for name, value in vars(truth).items()
         }
-
-
-PREFERENCES = (
-    *[(0, 0), (0, 1), (2, -1), (0, 5), (5, 0), (0, 20), (0, -30), (-40, -41), (70, 69)],
-    *[(1000, 1001), (-1000, -1001), (1000, -1000), (-1000, 1000), (0, 1e30), (0, -1e30)],
-)
-
-
-def any_preferences(source: InputSource) -> tuple[float, float]:
-    left = source.signed(source.among(2, 2, 30, 2000))
-    return left, round(left + source.signed(source.among(3, 3, 12, 45, 2000)), source.digits)
-
-
-class SoftmaxProbRight(Operation):
-    """The chance of going right under preferences (left, right)."""
-
-    name = "softmax_prob_right"
-    takes = "theta[2]"
-    gives = "p"
-    clauses = ("SOFT-1", "SOFT-3")
-    sweep = 300
-
-    def probes(self, precision: Precision) -> Probes:
-        return [(theta,) for theta in PREFERENCES]
-
-    def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
-        return (any_preferences(source),)
-
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        clause = "SOFT-3" if max(map(abs, given.theta)) > 40 else "SOFT-1"
-        return {"p": Rule(clause, softmax_tolerance(given.theta, precision))}
-
-
-class ScoreFunction(Operation):
-    """The gradient of log π(action), as (left, right)."""
-
-    name = "score_function"
-    takes = "theta[2] action:integer"
-    gives = "score[2]"
-    clauses = ("SOFT-2",)
-    sweep = 200
-
-    def probes(self, precision: Precision) -> Probes:
-        return itertools.product(PREFERENCES, (1, 0))
-
-    def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
-        return any_preferences(source), source.among(*ACTIONS)
-
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        return {"score": Rule("SOFT-2", softmax_tolerance(given.theta, precision))}

@@ -1,7 +1,6 @@
 """Operations of REINFORCE on CartPole."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,35 +9,40 @@ import numpy as np
 from rlref.conformance.subjects.cartpole.known_episodes import (
     DRIFTING,
     DRIFTING_DRAWS,
-    known_episode,
 )
-from rlref.conformance.subjects.reinforce.corridor_operations import (
+from rlref.conformance.subjects.reinforce.cartpole_own_generator import own_cartpole_runs
+from rlref.conformance.subjects.reinforce.error_bounds import BoundedLearner, cartpole_run_tolerance
+from rlref.conformance.subjects.reinforce.inputs import (
     any_actions,
     any_gamma,
     any_length,
     any_rewards,
-    learned,
-    require_clear_draws,
 )
-from rlref.conformance.subjects.shared.error_bounds import Learner, follow_episode
-from rlref.conformance.subjects.shared.fields import Values
-from rlref.conformance.subjects.shared.inputs import GRID, InputSource, tape
-from rlref.conformance.subjects.shared.operation import (
-    Operation,
-    Probes,
-    Record,
-    Rule,
-    Rules,
-    TooClose,
+from rlref.conformance.subjects.reinforce.long_runs import cartpole_runs
+from rlref.conformance.subjects.reinforce.model import (
+    ON_CARTPOLE,
+    Episode,
+    Learner,
+    Rates,
+    cartpole_run,
 )
+from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
+from rlref.conformance.subjects.shared.fields import Record, Values
+from rlref.conformance.subjects.shared.inputs import InputSource, tape
+from rlref.conformance.subjects.shared.operation import Operation, Probes
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import Precision
-from rlref.core.actions import Action
-from rlref.core.cartpole import State, to_float32
-from rlref.core.randomness import Tape
-from rlref.core.softmax import sample_action, softmax_prob_right
+from rlref.conformance.subjects.shared.stages import Model
+from rlref.core.cartpole import to_float32
+from rlref.core.randomness import Draws
 
-# Stands for a step that cannot be followed: whatever was seen, it is within 12 of this.
-UNKNOWN_STEP = ((0.0,) * 4, 12.0, 0, 1.0)
+
+def in_fours(numbers: Sequence[float]) -> list[Sequence[float]]:
+    return [numbers[i : i + 4] for i in range(0, len(numbers), 4)]
+
+
+def given_episode(given: Record) -> Episode:
+    return Episode(in_fours(given.observations), given.actions, given.rewards)
 
 
 class ReinforceCartpoleUpdate(Operation):
@@ -67,14 +71,16 @@ class ReinforceCartpoleUpdate(Operation):
         rows = {name: np.reshape(given[name], (-1, 4)) for name in ("theta", "observations")}
         return given | rows | {name: list(given[name]) for name in ("actions", "rewards")}
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        learner = Learner([given.theta[:4], given.theta[4:]], given.w, precision)
-        steps = [
-            (given.observations[4 * t : 4 * t + 4], 0.0, action, given.rewards[t])
-            for t, action in enumerate(given.actions)
-        ]
-        learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
-        return learned("PG-1" if given.gamma == 1 or len(steps) == 1 else "PG-2", truth, learner)
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        learner = Learner(model, ON_CARTPOLE, in_fours(given.theta), given.w)
+        learner.learn(given_episode(given), Rates.of(given))
+        return learner.theta, learner.w
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        learner = BoundedLearner(oracle, ON_CARTPOLE, in_fours(given.theta), given.w)
+        learner.learn(given_episode(given), Rates.of(given))
+        is_undiscounted = given.gamma == 1 or len(given.actions) == 1
+        return learner.rules("PG-1" if is_undiscounted else "PG-2", truth)
 
 
 class ReinforceCartpole(Operation):
@@ -84,9 +90,10 @@ class ReinforceCartpole(Operation):
     takes = "n_episodes:integer alpha_theta alpha_w gamma"
     gives = "totals[] theta[8]"
     clauses = ("PG-3",)
-    has_long_runs = True
     sweep = 25
     random = True
+    long_runs = staticmethod(cartpole_runs)
+    own_generator = staticmethod(own_cartpole_runs)
 
     def probes(self, precision: Precision) -> Probes:
         yield from ((n, 2**-10, 2**-10, 0.99, tape()) for n in (1, 0, 3))
@@ -95,45 +102,17 @@ class ReinforceCartpole(Operation):
         # With γ = 0 an episode teaches only its start, which here is a multiple of DRIFTING. Draws
         # of one half then make the second episode follow that policy, up to the time limit.
         first = [0.5 + weight / 16 for weight in DRIFTING]
-        yield (
-            2,
-            1,
-            0,
-            0,
-            itertools.chain(first, [0.25] * 10, DRIFTING_DRAWS[:4], itertools.repeat(0.5)),
-        )
+        lesson = [*first, *[0.25] * 10]
+        yield 2, 1, 0, 0, itertools.chain(lesson, DRIFTING_DRAWS[:4], itertools.repeat(0.5))
         yield 32, 2**-10, 2**-10, 0.9, tape(seed=2)  # more than 500 steps in all
 
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         rates = source.power(-3, -1), source.power(-3, 0) * source.among(1, 1, 0)
         return source.integer(1, 5), *rates, any_gamma(source), source.draws()
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        learner, draws = Learner([[0.0] * 4] * 2, 0.0, precision), Tape(given.draws)
-        steps: list[tuple[Sequence[float], float, Action, float]] = []
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return cartpole_run(model, given.n_episodes, Rates.of(given), draws)
 
-        def choose(seen: State, doubts: list[float]) -> Action:
-            preferences, p_error = learner.policy(seen, math.hypot(*doubts))
-            require_clear_draws([given.draws[draws.used]], preferences, p_error)
-            action = sample_action(softmax_prob_right(preferences), draws)
-            steps.append((seen, math.hypot(*doubts), action, 1.0))
-            return action
-
-        for _ in range(given.n_episodes):
-            steps.clear()
-            greedy = [right - left for left, right in zip(learner.left, learner.right, strict=True)]
-            known, first = known_episode(greedy, draws), draws.used + 4
-            try:
-                follow_episode(choose, draws, precision)
-            except TooClose:
-                # Under draws of one half the policy is greedy, and the length may still be known.
-                if not known or known.shortest != known.longest:
-                    raise
-                deciding = given.draws[first : first + known.longest]
-                if sum(abs(u - 0.5) > 1 / GRID for u in deciding) > known.strays:
-                    raise
-                steps += [UNKNOWN_STEP] * (known.longest - len(steps))
-                draws.used = first + known.longest
-            learner.learn(steps, given.alpha_theta, given.alpha_w, given.gamma)
-        tolerance = learner.tolerance(truth.theta, learner.theta_error)
-        return {"totals": Rule("PG-3"), "theta": Rule("PG-3", tolerance), "used": Rule("PG-3")}
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        near = Rule("PG-3", cartpole_run_tolerance(given, truth, oracle))
+        return {"totals": Rule("PG-3"), "theta": near, "used": Rule("PG-3")}

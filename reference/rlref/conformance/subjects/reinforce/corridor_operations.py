@@ -1,54 +1,45 @@
 """Operations of REINFORCE in the corridor."""
 
 import itertools
-from collections.abc import Sequence
 from typing import Any
 
-from rlref.conformance.subjects.shared.error_bounds import (
-    Learner,
+from rlref.conformance.subjects.reinforce.corridor_own_generator import (
+    own_corridor_runs,
+    own_rollouts,
+)
+from rlref.conformance.subjects.reinforce.error_bounds import (
+    BoundedLearner,
+    corridor_run_tolerance,
+    require_clear_draws,
     returns_tolerance,
     softmax_tolerance,
 )
-from rlref.conformance.subjects.shared.fields import Values
-from rlref.conformance.subjects.shared.inputs import InputSource, tape
-from rlref.conformance.subjects.shared.operation import (
-    Operation,
-    Probes,
-    Record,
-    Rule,
-    Rules,
-    TooClose,
+from rlref.conformance.subjects.reinforce.inputs import (
+    any_actions,
+    any_gamma,
+    any_length,
+    any_rewards,
 )
+from rlref.conformance.subjects.reinforce.long_runs import corridor_runs
+from rlref.conformance.subjects.reinforce.model import (
+    IN_THE_CORRIDOR,
+    CorridorPlayer,
+    Learner,
+    Rates,
+    Softmax,
+    corridor_episode,
+    corridor_run,
+    scaled_returns,
+)
+from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
+from rlref.conformance.subjects.shared.fields import Record, Values
+from rlref.conformance.subjects.shared.inputs import InputSource, tape
+from rlref.conformance.subjects.shared.operation import Operation, Probes
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT64, Precision
-from rlref.core.actions import ACTIONS
-from rlref.core.randomness import Tape
-from rlref.core.reinforce_on_corridor import corridor_rollout, initial_preferences
-from rlref.core.softmax import softmax_prob_right
-
-CONSTANT = (1.0,)
-
-
-def any_length(source: InputSource) -> int:
-    return source.integer(1, source.among(1, 3, 3, 12, 12, 50, 50, 300))
-
-
-def any_rewards(source: InputSource, n: int, usual: float) -> tuple[float, ...]:
-    return source.bulk().reals(n, source.among(2, 200)) if source.one_in(2) else (usual,) * n
-
-
-def any_actions(source: InputSource, n: int) -> tuple[int, ...]:
-    bulk = source.bulk()
-    return tuple(bulk.among(*ACTIONS) for _ in range(n))
-
-
-def any_gamma(source: InputSource) -> float:
-    return source.among(1, 0.99, source.real(0, 1), source.real(0.9, 1))
-
-
-def require_clear_draws(draws: Sequence[float], theta: Sequence[float], p_error: float) -> None:
-    p, is_exact = softmax_prob_right(theta), abs(theta[0] - theta[1]) > 800
-    if not is_exact and any(abs(u - p) <= p_error for u in draws):
-        raise TooClose
+from rlref.conformance.subjects.shared.stages import Model
+from rlref.core.notation import ACTIONS
+from rlref.core.randomness import Draws
 
 
 def optional_baseline(arguments: Values) -> Values:
@@ -71,8 +62,15 @@ class DiscountedReturns(Operation):
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         return any_rewards(source, any_length(source), 1), any_gamma(source)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        return {"returns": Rule("REIN-1", returns_tolerance(given.rewards, given.gamma, precision))}
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return scaled_returns(model, given.rewards, given.gamma)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        return {
+            "returns": Rule(
+                "REIN-1", returns_tolerance(given.rewards, given.gamma, oracle.precision)
+            )
+        }
 
 
 class CorridorRollout(Operation):
@@ -84,6 +82,7 @@ class CorridorRollout(Operation):
     clauses = ("SOFT-4", "REIN-2")
     sweep = 80
     random = True
+    own_generator = staticmethod(own_rollouts)
 
     def probes(self, precision: Precision) -> Probes:
         near = 32 * precision.eps
@@ -101,9 +100,14 @@ class CorridorRollout(Operation):
         cap = source.among(1, source.integer(1, 12), source.integer(1, 200), 1000)
         return source.reals(2, source.among(1, 3)), cap, source.draws()
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        p_error = softmax_tolerance(given.theta, precision)
-        require_clear_draws(given.draws[: len(truth.actions)], given.theta, p_error)
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        p_right = model.part(Softmax).prob_right(given.theta)
+        episode = CorridorPlayer(model, given.max_steps, draws).play(p_right)
+        return episode.actions, episode.rewards
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        p_error = softmax_tolerance(given.theta, oracle.precision)
+        require_clear_draws(given.draws[: len(truth.actions)], given.theta, p_error, oracle.model)
         choice = Rule("SOFT-4" if given.max_steps == 1 else "REIN-2")
         return {"actions": choice, "rewards": Rule("REIN-2"), "used": Rule("REIN-2")}
 
@@ -135,19 +139,17 @@ class ReinforceUpdate(Operation):
         episode = {name: list(given[name]) for name in ("actions", "rewards")}
         return optional_baseline(super().arguments(given) | episode)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        learner = Learner([given.theta[:1], given.theta[1:]], given.w, precision)
-        steps = [(CONSTANT, 0.0, a, r) for a, r in zip(given.actions, given.rewards, strict=True)]
-        learner.learn(steps, given.alpha_theta, given.alpha_w, 1.0)
-        clause = "REIN-5" if given.alpha_w else "REIN-4" if len(steps) > 1 else "REIN-3"
-        return learned(clause, truth, learner)
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        learner = Learner(model, IN_THE_CORRIDOR, given.theta, given.w)
+        learner.learn(corridor_episode(given.actions, given.rewards), Rates.of(given))
+        return learner.theta, learner.w
 
-
-def learned(clause: str, truth: Record, learner: Learner) -> Rules:
-    return {
-        "theta": Rule(clause, learner.tolerance(truth.theta, learner.theta_error)),
-        "w": Rule(clause, learner.tolerance([truth.w], learner.w_error)),
-    }
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        learner = BoundedLearner(oracle, IN_THE_CORRIDOR, given.theta, given.w)
+        learner.learn(corridor_episode(given.actions, given.rewards), Rates.of(given))
+        if given.alpha_w:
+            return learner.rules("REIN-5", truth)
+        return learner.rules("REIN-4" if len(given.actions) > 1 else "REIN-3", truth)
 
 
 class ReinforceCorridor(Operation):
@@ -157,9 +159,10 @@ class ReinforceCorridor(Operation):
     takes = "n_episodes:integer alpha_theta alpha_w init_p_right max_steps:integer"
     gives = "totals[] p_right[]"
     clauses = ("REIN-6",)
-    has_long_runs = True
     sweep = 60
     random = True
+    long_runs = staticmethod(corridor_runs)
+    own_generator = staticmethod(own_corridor_runs)
 
     def probes(self, precision: Precision) -> Probes:
         yield from ((1, 0.1, alpha_w, 0.5, 1000, tape(0.1, 0.9, 0.1)) for alpha_w in (0, 0.5))
@@ -187,17 +190,12 @@ class ReinforceCorridor(Operation):
     def arguments(self, given: Values) -> Values:
         return optional_baseline(given)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        left, right = initial_preferences(given.init_p_right)
-        learner, draws = Learner([[left], [right]], 0.0, precision), Tape(given.draws)
-        learner.theta_error = 4 * precision.eps * (1 + abs(left))
-        worst = 0.0
-        for _ in range(given.n_episodes):
-            (theta, p_error), first = learner.policy(CONSTANT, 0.0), draws.used
-            episode = corridor_rollout(theta, given.max_steps, draws)
-            require_clear_draws(given.draws[first : draws.used], theta, p_error)
-            steps = [(CONSTANT, 0.0, a, reward) for a, reward in zip(*episode, strict=True)]
-            learner.learn(steps, given.alpha_theta, given.alpha_w, 1.0)
-            worst = max(worst, learner.policy(CONSTANT, 0.0)[1])
-        exact, near = Rule("REIN-6"), Rule("REIN-6", learner.tolerance(truth.p_right, worst))
-        return {"totals": exact, "p_right": near, "used": exact}
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        rates = Rates.of(given)
+        return corridor_run(
+            model, given.n_episodes, rates, given.init_p_right, given.max_steps, draws
+        )
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        near = Rule("REIN-6", corridor_run_tolerance(given, truth, oracle))
+        return {"totals": Rule("REIN-6"), "p_right": near, "used": Rule("REIN-6")}

@@ -7,21 +7,17 @@ from rlref.conformance.subjects.cartpole.known_episodes import (
     OUTLASTS_FROM_REST,
     SPRINTS,
     KnownEpisode,
+    both_ways,
 )
 from rlref.conformance.subjects.cartpole.landings import on_the_limits
-from rlref.conformance.subjects.shared.long_runs import (
-    FORCING,
-    Alternatives,
-    Run,
-    Source,
-    both_ways,
-    sources,
-)
-from rlref.core.actions import LEFT, RIGHT, Action
+from rlref.conformance.subjects.shared.long_runs import STEPS, Alternatives, Run, Source, sources
 from rlref.core.cartpole import TIME_LIMIT, State, cartpole_observe, cartpole_reset, cartpole_step
+from rlref.core.notation import LEFT, RIGHT, Action
 from rlref.core.policy import linear_policy
-from rlref.core.reinforce_on_corridor import corridor_rollout
+from rlref.public.randomness import Tape
+from rlref.public.reinforce import corridor_rollout
 
+FORCING = {RIGHT: 1 / STEPS, LEFT: 1 - 1 / STEPS}  # draws that leave the policy no say
 Chooser = Callable[[State, int], Action]
 
 
@@ -40,7 +36,7 @@ def corridor_runs() -> Iterator[Alternatives]:
 
 def forced(start: Sequence[float], choose: Chooser) -> list[float]:
     """The draws of an episode in which `choose` decides every action."""
-    draws, state, failed = list(start), cartpole_reset(start), False
+    draws, state, failed = list(start), cartpole_reset(Tape(start)), False
     while not failed:
         action = choose(state, len(draws) - 4)
         state, _, failed = cartpole_step(state, action)

@@ -6,9 +6,10 @@ No maths library is used: a choice gives the same input on every machine.
 import itertools
 import random
 from collections.abc import Callable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
+Inputs = tuple[Any, ...]  # a request's fields, in order
 STEPS = 2**52
 
 

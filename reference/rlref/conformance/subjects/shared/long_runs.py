@@ -4,12 +4,8 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rlref.conformance.subjects.cartpole.known_episodes import KnownEpisode
-from rlref.core.actions import LEFT, RIGHT
-
 MOST_SEEDS = 12
 STEPS = 1024  # draws are multiples of one over this, so that they are short to write
-FORCING = {RIGHT: 1 / STEPS, LEFT: 1 - 1 / STEPS}  # draws that leave the policy no say
 
 
 class Run(NamedTuple):
@@ -37,7 +33,3 @@ class Source:
 
 def sources() -> Iterator[Source]:
     return map(Source, range(MOST_SEEDS))
-
-
-def both_ways(known: KnownEpisode) -> list[list[float]]:
-    return [[known.start] * 4, [1 - known.start] * 4]

@@ -1,32 +1,26 @@
 """What the table declares about each operation."""
 
-from collections.abc import Callable, Iterable, Sequence
-from types import SimpleNamespace
-from typing import Any, ClassVar, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from types import ModuleType
+from typing import Any, ClassVar
 
 import numpy as np
 
-from rlref.conformance.subjects.shared.fields import Field, Values, fields
+from rlref.conformance.subjects.shared.cases import Answer, Answered
+from rlref.conformance.subjects.shared.error_bounds import Rules
+from rlref.conformance.subjects.shared.fields import Field, Record, Values, as_numbers, fields
 from rlref.conformance.subjects.shared.inputs import InputSource
+from rlref.conformance.subjects.shared.long_runs import Alternatives
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.shared.own_generator import OwnGenerator
 from rlref.conformance.subjects.shared.precision import Precision
+from rlref.conformance.subjects.shared.stages import Deviation, Model
+from rlref.core.randomness import Draws
 
-Record = SimpleNamespace
 Function = Callable[..., Any]
 Probes = Iterable[tuple[Any, ...]]
-
-
-class Rule(NamedTuple):
-    """The clause that one field of a reply answers to, and how far off it may be."""
-
-    clause: str
-    tolerance: float = 0.0
-
-
-Rules = dict[str, Rule]
-
-
-class TooClose(Exception):
-    """A correct port could answer this input differently, so it makes no case."""
+# Puts inputs to the port. There is no answer if they make no fair case, or if the port has broken.
+Ask = Callable[[tuple[Any, ...]], Answer | None]
 
 
 class Operation:
@@ -38,7 +32,9 @@ class Operation:
     clauses: ClassVar[tuple[str, ...]]
     sweep: ClassVar[int] = 0  # how many evenly spread cases a default run adds
     random: ClassVar[bool] = False  # whether a request ends in draws, and a reply in their count
-    has_long_runs: ClassVar[bool] = False
+    # The recipes of its stored long runs, and how it is judged when the draws are the port's own.
+    long_runs: Callable[[], Iterator[Alternatives]] | None = None
+    own_generator: Callable[[Model], OwnGenerator] | None = None
 
     def __init__(self) -> None:
         self.request: tuple[Field, ...] = fields(self.takes + " draws[]" * self.random)
@@ -52,13 +48,22 @@ class Operation:
         """Any valid input, as the request's fields in order."""
         raise NotImplementedError
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        """What the model's function returns, in the shape of the Python function's result."""
+        raise NotImplementedError
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         """How each field of the reply is judged. A field that is left out is not judged."""
         raise NotImplementedError
 
-    def idle_draws(self, given: Record) -> int:
-        """At most how many draws cannot matter, and may be left out with an own generator."""
-        return 0
+    def follow_up(self, clause: str, ask: Ask) -> None:
+        """Ask whatever more would tell the causes of this clause's failure apart."""
+
+    def fitted(
+        self, clause: str, answered: Sequence[Answered], oracle: Oracle
+    ) -> Iterator[Deviation]:
+        """Deviations whose numbers are fitted to these answers."""
+        return iter(())
 
     def arguments(self, given: Values) -> Values:
         """The request, less its draws, as the Python function's arguments."""
@@ -70,3 +75,17 @@ class Operation:
     def unpack(self, result: Any) -> Sequence[Any]:
         """What the Python function returned, as the reply's fields in order."""
         return tuple(result) if " " in self.gives else (result,)
+
+    def read(self, result: Any, draws_used: int) -> Values:
+        values = [*self.unpack(result), draws_used] if self.random else self.unpack(result)
+        return {f.name: as_numbers(f, value) for f, value in zip(self.reply, values, strict=True)}
+
+
+def operations_in(module: ModuleType) -> list[Operation]:
+    """Those that the module defines, in their order."""
+    classes = (member for member in vars(module).values() if isinstance(member, type))
+    return [
+        each()
+        for each in classes
+        if issubclass(each, Operation) and each.__module__ == module.__name__
+    ]

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import scipy  # its submodules load on first use, and most processes never need them
 from numpy.typing import NDArray
-from scipy import special
 
-from rlref.core.arguments import Array
+from rlref.core.notation import Array
 
 FALSE_ALARM_BUDGET = 1e-6
 MOST_TESTS = 1000
@@ -44,8 +44,8 @@ def share(name: str, hits: NDArray[np.bool_], chance: float, at_most: bool = Fal
     n, count, grain = hits.size, int(hits.sum()), GRAIN if chance and not at_most else 0.0
 
     def p_value(k: int) -> float:
-        above = special.bdtrc(k - 1, n, min(chance + grain, 1)) if k else 1.0
-        below = 1.0 if at_most else special.bdtr(k, n, max(chance - grain, 0))
+        above = scipy.special.bdtrc(k - 1, n, min(chance + grain, 1)) if k else 1.0
+        below = 1.0 if at_most else scipy.special.bdtr(k, n, max(chance - grain, 0))
         return float(min(1, 2 * above, 2 * below))
 
     tolerance = partial(widest_passing, p_value, n, count, chance)
@@ -82,10 +82,10 @@ def widest_passing(p_value: Callable[[int], float], n: int, count: int, chance: 
 def mean_square(name: str, normals: Array) -> Measure:
     """A chi-squared test of normal values' variance, which a coarse generator may put 1% off."""
     n, total = normals.size, float(np.square(normals).sum())
-    above, below = special.chdtrc(n, total / 1.01), special.chdtr(n, total / 0.99)
+    above, below = scipy.special.chdtrc(n, total / 1.01), scipy.special.chdtr(n, total / 0.99)
 
     def tolerance() -> float:
-        return float(1.01 * special.chdtri(n, LEVEL / 2) / n - 1)
+        return float(1.01 * scipy.special.chdtri(n, LEVEL / 2) / n - 1)
 
     p_value = float(min(1, 2 * above, 2 * below))
     return Measure(f"mean square of {name}", n, 1, total / n, p_value, tolerance)

@@ -7,8 +7,10 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, find_highest_version, get_env_id, parse_env_id
 
-from rlref.conformance.evidence.environments.flight import close
-from rlref.conformance.targets.environments.traits import attribute, lane_count
+from rlref.conformance.targets.environments.adapters import adapters
+from rlref.conformance.targets.environments.calls import Monitor
+from rlref.conformance.targets.environments.environment import Environment
+from rlref.conformance.targets.environments.traits import attribute, close
 from rlref.conformance.targets.errors import PortBroke, UsageError
 from rlref.conformance.targets.loading import blaming_the_port, load_module
 
@@ -16,7 +18,7 @@ USUAL_LANES = 8
 WOULD_NOT_LOAD = "the environment would not load"
 
 
-def open_env(target: Any, num_envs: int | None) -> Any:
+def open_env(target: Any, num_envs: int | None, monitor: Monitor) -> Environment:
     """An id, `FILE.py:factory`, `module:factory`, a factory, or an environment as it is."""
     if isinstance(target, str):
         target = resolve(target)
@@ -29,9 +31,9 @@ def open_env(target: Any, num_envs: int | None) -> Any:
     elif num_envs:
         raise UsageError("--num-envs needs an id or a factory: this environment is already made")
     else:
-        return checked(target, None)
+        return adapted(target, None, monitor)
     try:
-        return checked(env, num_envs)
+        return adapted(env, num_envs, monitor)
     except UsageError:
         close(env)
         raise
@@ -116,13 +118,24 @@ def lanes_argument(factory: Any, num_envs: int | None) -> dict[str, int]:
     return {}
 
 
-def checked(env: Any, num_envs: int | None) -> Any:
-    if attribute(env, "reset") is None or attribute(env, "step") is None:
+def adapted(env: Any, num_envs: int | None, monitor: Monitor) -> Environment:
+    adapter = next((each for each in adapters() if each.recognises(env)), None)
+    if adapter is None:
         raise PortBroke(f"the factory gave {reprlib.repr(env)}, which has no reset() and step()")
-    space = attribute(env, "single_observation_space", attribute(env, "observation_space"))
-    shape = attribute(space, "shape", (4,))
-    if shape is None or tuple(shape)[-1:] != (4,):
-        raise UsageError(f"this is no CartPole: its observations have shape {shape}, not (4,)")
-    if num_envs and (made := lane_count(env) or 1) != num_envs:
+    environment = adapter(env, monitor)
+    if num_envs and environment.num_envs != num_envs:
+        made = environment.num_envs
         raise UsageError(f"--num-envs asked for {num_envs} lanes, but the environment has {made}")
-    return env
+    return environment
+
+
+def is_portable(spec: EnvSpec) -> bool:
+    """Whether a registration names only Gymnasium's code and plain values, as any process has."""
+    points = [spec.entry_point, spec.vector_entry_point]
+    points += [wrapper.entry_point for wrapper in spec.additional_wrappers]
+    arguments = [spec.kwargs, *(wrapper.kwargs or {} for wrapper in spec.additional_wrappers)]
+    values = [value for each in arguments for value in each.values()]
+    return all(
+        point is None or (isinstance(point, str) and point.startswith("gymnasium."))
+        for point in points
+    ) and all(value is None or type(value) in (bool, int, float, str) for value in values)

@@ -10,14 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from rlref.conformance.reference import REFERENCE
-from rlref.conformance.subjects import OPERATIONS
+from rlref import public
+from rlref.conformance.subjects.shared.cases import Answer, Refusal
 from rlref.conformance.subjects.shared.clauses import PACKAGE
-from rlref.conformance.subjects.shared.fields import Field, Values
+from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Function, Operation
 from rlref.conformance.subjects.shared.precision import FLOAT32, PRECISIONS
+from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.errors import PortBroke, UsageError
-from rlref.conformance.targets.functions.port import Answer, Declaration, Refusal
+from rlref.conformance.targets.functions.port import Declaration
 from rlref.conformance.targets.functions.watched_wire import is_watched, unwatched, what_was_seen
 from rlref.conformance.targets.functions.wire import write_request
 from rlref.conformance.targets.watching.generators import LentGenerator, LoopingTape
@@ -31,7 +32,7 @@ class Adapted:
     """A port's function, called with the reference's arguments whatever it has named them."""
 
     def __init__(self, name: str, function: Function) -> None:
-        ours = inspect.signature(getattr(REFERENCE, name)).parameters
+        ours = inspect.signature(getattr(public, name)).parameters
         try:
             theirs = inspect.signature(function).parameters
         except ValueError:  # compiled functions may not tell
@@ -70,21 +71,6 @@ class Adapted:
             if key not in self.defaults or value != self.defaults[key]
         }
         return self.function(*first, **rest)
-
-
-def read_result(operation: Operation, result: Any, used: int) -> Values:
-    values = [*operation.unpack(result), *[used] * operation.random]
-    return {f.name: as_numbers(f, value) for f, value in zip(operation.reply, values, strict=True)}
-
-
-def as_numbers(field: Field, value: Any) -> float | tuple[float, ...]:
-    if field.scalar and isinstance(value, float | int):
-        return float(value)
-    array = np.asarray(value)
-    if array.dtype.kind not in "biuf" or field.size not in (None, array.size):
-        raise ValueError(field.name)
-    numbers = tuple(array.astype(float, copy=False).ravel().tolist())
-    return numbers[0] if field.scalar else numbers
 
 
 def describe(error: BaseException) -> tuple[str, str]:
@@ -201,7 +187,7 @@ class ModulePort:
             asked = write_request(operation, request)
             raise PortBroke(f"{operation.name} raised {summary}", asked, frames) from error
         try:
-            return read_result(operation, result, getattr(rng, "used", 0))
+            return operation.read(result, getattr(rng, "used", 0))
         except (AttributeError, TypeError, ValueError, OverflowError):
             wanted = " ".join(str(field) for field in operation.reply if field.name != "used")
             what = f"{operation.name} returned {reprlib.repr(result)}, which is not `{wanted}`"

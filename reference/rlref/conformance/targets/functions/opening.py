@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
-from rlref.conformance.evidence.evidence import DEFAULT_TIMEOUT
 from rlref.conformance.targets.channel import Channel
 from rlref.conformance.targets.errors import UsageError
 from rlref.conformance.targets.functions.module import ModulePort
 from rlref.conformance.targets.functions.process import ProcessPort
 from rlref.conformance.targets.functions.supervisor import Supervisor
 from rlref.conformance.targets.functions.worker_port import WorkerPort
+from rlref.conformance.targets.worker import DEFAULT_TIMEOUT
 
 # Code in the caller's process shares its global generators, which a check seeds and watches.
 ONE_AT_A_TIME = threading.RLock()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from rlref.conformance.subjects.shared.cases import Answer
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.precision import Precision
@@ -14,16 +15,6 @@ class Declaration:
     precision: Precision
     exact: frozenset[str]  # operations that need no draws, or take them from the request
     own: frozenset[str]  # operations that can use the port's own generator
-
-
-@dataclass(frozen=True)
-class Refusal:
-    """The port's own word that it has no answer to a valid request."""
-
-    reason: str
-
-
-Answer = Values | Refusal
 
 
 class Port(Protocol):

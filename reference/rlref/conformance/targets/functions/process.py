@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from rlref.conformance.subjects.shared.cases import Answer
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.targets.channel import Channel, Died, Hung, describe_exit
 from rlref.conformance.targets.errors import PortBroke
 from rlref.conformance.targets.functions import wire
-from rlref.conformance.targets.functions.port import Answer
 
 T = TypeVar("T")
 quoted = reprlib.Repr()

@@ -6,17 +6,18 @@ from typing import BinaryIO
 
 import numpy as np
 
-from rlref.conformance.reference import REFERENCE
+from rlref import public
 from rlref.conformance.targets.errors import PortBroke
 from rlref.conformance.targets.functions import wire
 from rlref.conformance.targets.functions.module import ModulePort
 from rlref.conformance.targets.functions.port import Port
 from rlref.conformance.targets.functions.serve_limits import require_modest, require_short
-from rlref.core.randomness import Tape
+from rlref.public.randomness import Tape
 
 
 def reference_port() -> ModulePort:
-    return ModulePort(REFERENCE, Tape, np.random.default_rng)
+    """The public functions themselves, which refuse a bad argument by name."""
+    return ModulePort(public, Tape, np.random.default_rng)
 
 
 def reply_to(port: Port, line: str) -> str:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from rlref.conformance.subjects.shared.cases import Answer
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.targets.errors import Breakage, PortBroke
-from rlref.conformance.targets.functions.port import Answer, Port
+from rlref.conformance.targets.functions.port import Port
 
 
 class Supervisor:
@@ -40,7 +41,7 @@ class Supervisor:
         except PortBroke as error:
             self.broken.add(operation.name)
             self.is_beyond_restarting = error.request.startswith(("hello ", "load "))
-            self.write_down(error)
+            self.breakages.append(error.breakage)
             return error.answers
 
     def try_out(self, operation: Operation, request: Values) -> Answer | None:
@@ -58,8 +59,5 @@ class Supervisor:
         try:
             return self.port.finish()
         except PortBroke as error:
-            self.write_down(error)
+            self.breakages.append(error.breakage)
             return ""
-
-    def write_down(self, error: PortBroke) -> None:
-        self.breakages.append(Breakage(error.what, error.request, error.log))

@@ -5,10 +5,10 @@ These lines pass only between the gate and its own worker for Python code.
 
 from typing import Any
 
+from rlref.conformance.subjects.shared.cases import Answer, Refusal
 from rlref.conformance.subjects.shared.fields import Values, fields
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.targets.functions import wire
-from rlref.conformance.targets.functions.port import Answer, Refusal
 from rlref.conformance.targets.watching.watch import Loan, Watch
 
 WORD = "watch"
@@ -34,25 +34,25 @@ def unwatched(request: Values) -> Values:
     return request | {"draws": None} if is_watched(request) else request
 
 
-def write_request(operation: Operation, request: Values) -> str:
+def write_watched_request(operation: Operation, request: Values) -> str:
     loan = wire.write_fields(LOAN, request["draws"]._asdict())
     return " ".join([WORD, *loan, "|", wire.write_request(operation, unwatched(request))])
 
 
-def read_request(line: str) -> tuple[Operation, Values]:
+def read_watched_request(line: str) -> tuple[Operation, Values]:
     loan, _, plain = line.removeprefix(WORD).partition("|")
     operation, request = wire.read_request(plain)
     lists: dict[str, Any] = wire.read_fields(LOAN, wire.read_numbers(loan.split()))
     return operation, request | {"draws": Loan(**lists)}
 
 
-def write_reply(operation: Operation, answer: Answer) -> str:
+def write_watched_reply(operation: Operation, answer: Answer) -> str:
     if isinstance(answer, Refusal):
         return wire.write_reply(operation, answer)
     return " ".join(wire.write_fields(operation.reply + SEEN, answer))
 
 
-def read_reply(operation: Operation, line: str) -> Answer:
+def read_watched_reply(operation: Operation, line: str) -> Answer:
     if line.startswith("error"):
         return Refusal(line.removeprefix("error").strip()[:300])
     return wire.read_fields(operation.reply + SEEN, wire.read_numbers(line.split()))

@@ -5,11 +5,12 @@ import re
 import reprlib
 from collections.abc import Sequence
 
-from rlref.conformance.subjects import OPERATIONS
-from rlref.conformance.subjects.shared.fields import Field, Values
+from rlref.conformance.subjects.shared.cases import Answer, Refusal
+from rlref.conformance.subjects.shared.fields import Field, Values, spell
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.precision import FLOAT32, PRECISIONS, Precision
-from rlref.conformance.targets.functions.port import Answer, Declaration, Refusal
+from rlref.conformance.subjects.table import OPERATIONS
+from rlref.conformance.targets.functions.port import Declaration
 
 VERSION = 1
 HELLO = f"hello {VERSION}"
@@ -29,13 +30,6 @@ RESPELLINGS = (
 
 class Garbled(ValueError):
     """A line that the protocol does not allow."""
-
-
-def spell(number: float) -> str:
-    """The shortest text that C, Rust and JavaScript all read back as the same number."""
-    if math.isfinite(number):
-        return repr(number).removesuffix(".0")
-    return "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"
 
 
 def read_number(token: str) -> float:

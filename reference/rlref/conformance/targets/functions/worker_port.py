@@ -4,15 +4,22 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import BinaryIO, TypeVar
 
+from rlref.conformance.subjects.shared.cases import Answer
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.targets.channel import Channel
 from rlref.conformance.targets.errors import PortBroke
-from rlref.conformance.targets.functions import watched_wire as watched
 from rlref.conformance.targets.functions.module import ModulePort
-from rlref.conformance.targets.functions.port import Answer
 from rlref.conformance.targets.functions.process import ProcessPort
 from rlref.conformance.targets.functions.serve import answer_lines, reply_to
+from rlref.conformance.targets.functions.watched_wire import (
+    WORD,
+    is_watched,
+    read_watched_reply,
+    read_watched_request,
+    write_watched_reply,
+    write_watched_request,
+)
 from rlref.conformance.targets.loading import load_module
 from rlref.conformance.targets.worker import Say, hear, raise_if_trouble, start_worker
 
@@ -33,11 +40,11 @@ class WorkerPort(ProcessPort):
     def ask(
         self, operation: Operation, requests: Sequence[Values], patience: int = 1
     ) -> list[Answer]:
-        if not watched.is_watched(requests[0]):
+        if not is_watched(requests[0]):
             return super().ask(operation, requests, patience)
-        lines = [watched.write_request(operation, request) for request in requests]
+        lines = [write_watched_request(operation, request) for request in requests]
         try:
-            return self.exchange(lines, partial(watched.read_reply, operation), patience)
+            return self.exchange(lines, partial(read_watched_reply, operation), patience)
         except PortBroke as error:
             error.request = error.request.rpartition("| ")[2]
             raise
@@ -60,9 +67,9 @@ def serve_module(arguments: list[str], requests: BinaryIO, replies: BinaryIO, sa
     say(" ".join(["names", *port.other_names]))
 
     def reply(line: str) -> str:
-        if not line.startswith(watched.WORD):
+        if not line.startswith(WORD):
             return reply_to(port, line)
-        operation, request = watched.read_request(line)
-        return watched.write_reply(operation, port.ask(operation, [request])[0])
+        operation, request = read_watched_request(line)
+        return write_watched_reply(operation, port.ask(operation, [request])[0])
 
     answer_lines(reply, requests, replies)

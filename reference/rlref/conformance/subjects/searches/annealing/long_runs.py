@@ -1,29 +1,29 @@
-"""Long runs of the searches, and short ones with long or telling episodes."""
+"""Long runs of the climbs, and short ones with long or telling episodes."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from rlref.conformance.subjects.cartpole.error_bounds import require_clear_episodes
 from rlref.conformance.subjects.cartpole.known_episodes import (
     LEAVES_THE_TRACK_LATE,
     OUTLASTS,
-    OUTLASTS_BY_FAR,
     STAYS_ON_THE_TRACK,
 )
-from rlref.conformance.subjects.cartpole.landings import on_a_knife_edge, on_the_limits
-from rlref.conformance.subjects.searches.cross_entropy.operations import normal_draws
-from rlref.conformance.subjects.searches.operations import any_scores, scores_with_plateaus
-from rlref.conformance.subjects.shared.error_bounds import require_clear_episodes
-from rlref.conformance.subjects.shared.inputs import seeded
+from rlref.conformance.subjects.searches.annealing.model import Climb
+from rlref.conformance.subjects.searches.contests import Entrant, contests
+from rlref.conformance.subjects.searches.inputs import scores_with_plateaus
+from rlref.conformance.subjects.shared.error_bounds import TooClose
 from rlref.conformance.subjects.shared.long_runs import Alternatives, Run, Source, sources
-from rlref.conformance.subjects.shared.operation import TooClose
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT32
-from rlref.core.annealing import begin, consider, perturb
+from rlref.conformance.subjects.shared.stages import REFERENCE
+from rlref.core.annealing import perturbation
 from rlref.core.metropolis import metropolis_accepts
-from rlref.core.policy import evaluate_policy
-from rlref.core.randomness import Tape
+from rlref.public.cartpole import evaluate_policy
+from rlref.public.randomness import Tape
 
 MOST_CANDIDATES = 400
 SOONEST_FALL = 31 / 32  # the start from which θ = 0 scores least
@@ -44,40 +44,26 @@ def slow_climb(inputs: Sequence[Any], improving: set[int], source: Source) -> Ru
 
     draws, current = starts(), np.zeros(4)
     current_score = evaluate_policy("CartPole-v1", current, n_episodes, draws)
-    last = begin(current, current_score, alpha)
+    climb, strictest = REFERENCE.part(Climb), Oracle(REFERENCE, FLOAT32)
+    last = climb.begin(current, current_score, alpha)
     for k in range(1, n_iter + 1):
         for _ in range(MOST_CANDIDATES):
             noise, resets = source.draws(4), starts()
-            candidate = perturb(current, last.alpha, Tape(noise))
+            candidate = current + perturbation(4, last.alpha, Tape(noise))
             score = evaluate_policy("CartPole-v1", candidate, n_episodes, resets)
             if (score > last.best_score) == (k in improving) and score < last.best_score + 4:
                 with suppress(TooClose):
-                    require_clear_episodes(list(candidate), 1e-3, n_episodes, Tape(resets), FLOAT32)
+                    require_clear_episodes(
+                        list(candidate), 1e-3, n_episodes, Tape(resets), strictest
+                    )
                     break
         acceptance = source.draws(1) if temperature else []
-        last = consider(last, candidate, score, decay)
+        last = climb.consider(last, candidate, score, decay)
         if metropolis_accepts(score - current_score, temperature, Tape(acceptance)):
             current, current_score = candidate, score
         temperature *= cooling
         draws += noise + resets + acceptance
     return Run(inputs, draws if last.accepted else ())
-
-
-class Entrant(NamedTuple):
-    theta: Sequence[float]
-    start: float
-
-
-def contests() -> Iterator[list[tuple[Entrant, Entrant]]]:
-    """Pairs of candidates that a wrong limit of time or place would rank wrongly."""
-    for pair in (LEAVES_THE_TRACK_LATE, OUTLASTS), (OUTLASTS, OUTLASTS_BY_FAR):
-        first, second = (Entrant([w / 4 for w in known.theta], known.start) for known in pair)
-        yield [(first, second)]
-    for landings in (*on_the_limits(), *on_a_knife_edge(6)):
-        yield [
-            (Entrant([w / 2 for w in each.theta], each.start), Entrant(each.theta, each.rival))
-            for each in landings
-        ]
 
 
 def climb_past(first: Entrant, second: Entrant, heat: Sequence[float]) -> Run:
@@ -98,54 +84,8 @@ def climb_past_all_but_solved(heat: Sequence[float]) -> Run:
     return Run((2, 20, 8, 1, *heat), draws + [OUTLASTS.start] * 80 + acceptance)
 
 
-def generation_of(first: Entrant, second: Entrant) -> Run:
-    normals = normal_draws([*first.theta, *second.theta], 1)
-    return Run((1, 2, 1, 1, 0, 25), normals + [first.start] * 4 + [second.start] * 4)
-
-
 def cartpole_climbs(*heat: float) -> Iterator[Alternatives]:
     yield (slow_climb((80, 10, 1, 0.9, *heat), {1, 9, 45, 80}, s) for s in sources())
     yield (slow_climb((300, 1, 1, 0.9, *heat), {1, 3, 300}, s) for s in sources())
     yield [climb_past_all_but_solved(heat)]
     yield from ([climb_past(*pair, heat) for pair in pairs] for pairs in contests())
-
-
-def scripted_generations() -> Iterator[Alternatives]:
-    scores = any_scores(seeded("population"), 10_000)
-    for sizes, fading in ((1, 50, 200, 40), 25), ((1, 250, 16, 12), 400):
-        script = scores[: sizes[1] * sizes[2]]
-        yield (
-            Run((*sizes, scale, scale / 2, fading, script), source.draws(1999))
-            for scale in (1, 1 / 16)
-            for source in sources()
-        )
-
-
-def toppling_generation(population: int, source: Source) -> list[float]:
-    """Candidates that all push away from the way that the pole leans, and so fall at once."""
-    small, negative = (0.24, 0.26), (0.42, 0.58)  # angles that make such normal values
-    draws = []
-    for _ in range(population):
-        for angles in negative, small, negative, negative:
-            draws += source.draws(1, 0.9) + source.draws(1, *angles)
-    return draws + [u for _ in range(population) for u in source.start()]
-
-
-def wandering_generations(n_iter: int, population: int, source: Source) -> list[float]:
-    """The first goes so far among the policies that fall at once that the rest stay there."""
-    draws = toppling_generation(population, source)
-    for _ in range(n_iter - 1):
-        draws += source.draws(8 * population, 0, 0.9)
-        draws += [u for _ in range(population) for u in source.start()]
-    return draws
-
-
-def cartpole_generations() -> Iterator[Alternatives]:
-    yield (
-        Run((50, 10, 5, 2, extra, fading), wandering_generations(50, 10, source))
-        for extra, fading in ((0.5, 25), (0.25, 100))
-        for source in sources()
-    )
-    yield (Run((2, 200, 40, 1, 0.5, 25), toppling_generation(200, s)) for s in sources())
-    yield [Run((50, 200, 40, 1, 0.5, 60), toppling_generation(200, Source(0)))]
-    yield from ([generation_of(*pair) for pair in pairs] for pairs in contests())

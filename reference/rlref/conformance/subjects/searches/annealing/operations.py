@@ -1,35 +1,42 @@
 """Operations of the annealed search and the Metropolis search."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any, ClassVar
 
 from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
-from rlref.conformance.subjects.searches.operations import (
-    CartpoleSearch,
-    Episodes,
-    ScriptedSearch,
-    any_scores,
+from rlref.conformance.subjects.searches.annealing.error_bounds import (
+    alpha_tolerance,
+    annealing_clauses,
+    is_exact,
+    metropolis_clauses,
+    require_clear_acceptances,
+    theta_tolerance,
 )
-from rlref.conformance.subjects.shared.fields import Values
-from rlref.conformance.subjects.shared.inputs import GRID, InputSource, tape
-from rlref.conformance.subjects.shared.operation import Probes, Record, Rule, Rules, TooClose
+from rlref.conformance.subjects.searches.annealing.long_runs import cartpole_climbs, scripted_climbs
+from rlref.conformance.subjects.searches.annealing.model import cartpole_climb, scripted_climb
+from rlref.conformance.subjects.searches.annealing.own_generator import (
+    own_annealed_searches,
+    own_annealing_on_cartpole,
+    own_metropolis_on_cartpole,
+    own_metropolis_searches,
+)
+from rlref.conformance.subjects.searches.inputs import any_scores
+from rlref.conformance.subjects.searches.operations import CartpoleSearch, ScriptedSearch
+from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
+from rlref.conformance.subjects.shared.fields import Record, Values
+from rlref.conformance.subjects.shared.inputs import InputSource, tape
+from rlref.conformance.subjects.shared.operation import Probes
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import Precision
-from rlref.core.annealing import Iteration
-from rlref.core.metropolis import metropolis_search
-from rlref.core.policy import Scorer
-from rlref.core.randomness import Tape
+from rlref.conformance.subjects.shared.stages import Model
+from rlref.core.randomness import Draws
+from rlref.public.randomness import Tape
 
-SCRIPTS = (
+SHORT_SCRIPTS = (
     *[(10,), (-3,), (10, 20), (10, 5), (10, 10), (-5, -2), (-2, -5)],
     *[(10, 5, 20), (10, 5, 7), (1, 10, 5), (1, 2, 2, 1, 3), (499, 500, 500, 501, 1)],
 )
-# Wider than any rounding of exp(gain / T) could move a decision, in units of eps.
-TEMPERATURE_DOUBT = 4096
-
-
-def theta_tolerance(given: Record, coordinates: Iterable[float], precision: Precision) -> float:
-    size = given.alpha + max(map(abs, coordinates))
-    return float(4 * precision.eps * (given.n_iter + 2) * size)
 
 
 def any_steps(source: InputSource) -> tuple[float, float]:
@@ -50,56 +57,6 @@ def reaching_500(n_episodes: int, *acceptance: float) -> Iterator[float]:
     return tape(*starts, *[*noise, *starts, *acceptance] * 3)
 
 
-def is_exact(given: Record) -> bool:
-    """Whether every candidate has so few bits that no way of working it out can round."""
-    has_few_bits = given.alpha in (1, 2, 4, 8) and given.decay == 1 and given.n_iter <= 8
-    used = given.draws[:-2]  # the last two are spare
-    return bool(has_few_bits and all((draw * GRID).is_integer() for draw in used))
-
-
-def idle_draws(given: Record, n_params: int) -> int:
-    """Those for noise of width 0, and for acceptance at temperature 0."""
-    noise = n_params if given.alpha * given.decay == 0 else 0
-    may_be_cold = hasattr(given, "temperature") and given.temperature * given.cooling == 0
-    return int(given.n_iter * (noise + may_be_cold))
-
-
-def alpha_tolerance(given: Record, alpha: float, precision: Precision) -> float:
-    return float(2 * precision.eps * (given.n_iter + 2) * alpha + precision.tiny)
-
-
-def annealing_clauses(given: Record) -> tuple[str, str, str, str]:
-    """The clauses of the candidates, the best θ, the best score and α."""
-    if given.n_iter == 0:
-        return "ANN-1", "ANN-1", "ANN-1", "ANN-4"
-    if given.n_iter == 1:
-        return "ANN-2", "ANN-3", "ANN-3", "ANN-4"
-    return "ANN-5", "ANN-5", "ANN-3", "ANN-4"
-
-
-def metropolis_clauses(given: Record) -> tuple[str, str, str, str]:
-    # With a constant step the candidates show nothing but which were accepted.
-    steps_agree = given.decay == 1 or given.n_iter < 2
-    walking = "MET-3" if not steps_agree else "MET-1" if given.cooling == 1 else "MET-2"
-    return walking, "MET-3", "MET-3", "MET-3"
-
-
-def walk(
-    score: Scorer, n_params: int, given: Record, rng: Tape, scale: float = 1.0
-) -> list[Iteration]:
-    """The search's iterations, when the temperature is `scale` times what was given."""
-    heat = getattr(given, "temperature", 0) * scale, getattr(given, "cooling", 1)
-    steps = metropolis_search(score, n_params, given.n_iter, given.alpha, given.decay, *heat, rng)
-    return list(steps)
-
-
-def require_same(walk_at: Callable[[float], list[Iteration]], precision: Precision) -> None:
-    doubt = TEMPERATURE_DOUBT * precision.eps
-    cooler, hotter = ([step.accepted for step in walk_at(1 + way * doubt)] for way in (-1, 1))
-    if cooler != hotter:
-        raise TooClose
-
-
 class AnnealedSearch(ScriptedSearch):
     """The annealed search on n_iter + 1 scripted scores."""
 
@@ -108,12 +65,14 @@ class AnnealedSearch(ScriptedSearch):
     gives = "candidates[] best_theta[] best_score alpha"
     clauses: ClassVar[tuple[str, ...]] = ("ANN-1", "ANN-2", "ANN-3", "ANN-4", "ANN-5")
     sweep = 100
+    long_runs = staticmethod(scripted_climbs)
+    own_generator = staticmethod(own_annealed_searches)
 
     def n_scores(self, arguments: Values) -> int:
         return int(arguments["n_iter"] + 1)
 
     def probes(self, precision: Precision) -> Probes:
-        yield from ((2, len(scores) - 1, 2, 0.5, scores, tape()) for scores in SCRIPTS)
+        yield from ((2, len(scores) - 1, 2, 0.5, scores, tape()) for scores in SHORT_SCRIPTS)
         yield 3, 1, 1, 0.9, (0, 1), tape(0.5, 0, 1 - precision.eps)
         yield 1, 80, 1, 0.9, tuple(range(81)), tape()
         yield 1, 120, 1, 1, (1, *[0] * 119, 2), tape()
@@ -126,16 +85,51 @@ class AnnealedSearch(ScriptedSearch):
 
     attribution = staticmethod(annealing_clauses)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        tolerance = theta_tolerance(given, truth.candidates, precision)
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        scores, iterations = scripted_climb(model, given, draws)
+        return scores.coordinates, iterations[-1]
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        tolerance = theta_tolerance(given, truth.candidates, oracle.precision)
         candidates, best_theta, best_score, alpha = self.attribution(given)
         return {
             "candidates": Rule(candidates, tolerance),
             "best_theta": Rule(best_theta, tolerance),
             "best_score": Rule(best_score),
-            "alpha": Rule(alpha, alpha_tolerance(given, truth.alpha, precision)),
+            "alpha": Rule(alpha, alpha_tolerance(given, truth.alpha, oracle.precision)),
             "used": Rule(candidates),
         }
+
+
+class SimulatedAnnealing(CartpoleSearch):
+    """The annealed search on CartPole."""
+
+    name = "simulated_annealing"
+    takes = "n_iter:integer n_eval_episodes:integer alpha decay"
+    clauses = ("ANN-6",)
+    sweep = 30
+    long_runs = staticmethod(cartpole_climbs)
+    own_generator = staticmethod(own_annealing_on_cartpole)
+
+    def probes(self, precision: Precision) -> Probes:
+        yield from [(0, 1, 1, 0.9, tape()), (2, 10, 1, 0.9, tape()), (80, 1, 0, 0.9, tape())]
+        yield from ((6, 1, 2, 0.5, tape(seed=seed)) for seed in range(1, 6))
+        yield from ((4, 1, 2, 0, tape(seed=seed)) for seed in range(3))
+        yield 3, 2, 16, 0.5, reaching_500(2)
+
+    def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
+        return source.integer(1, 9), source.among(1, 1, 2, 3), *any_steps(source), source.draws()
+
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        _, iterations = cartpole_climb(model, given, draws)
+        return iterations[-1].best_theta
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        scores, _ = cartpole_climb(oracle.model, given, Tape(given.draws))
+        coordinates = (weight for theta, _ in scores.played for weight in theta)
+        tolerance = theta_tolerance(given, coordinates, oracle.precision)
+        scores.require_clear(given.draws, 0.0 if is_exact(given) else tolerance, oracle)
+        return {"theta": Rule(self.clauses[0], tolerance), "used": Rule(self.clauses[0])}
 
 
 class MetropolisSearch(AnnealedSearch):
@@ -144,9 +138,11 @@ class MetropolisSearch(AnnealedSearch):
     name = "metropolis_search"
     takes = "n_params:integer n_iter:integer alpha decay temperature cooling scores[]"
     clauses = ("MET-1", "MET-2", "MET-3")
+    long_runs = staticmethod(partial(scripted_climbs, 4, 0.995))
+    own_generator = staticmethod(own_metropolis_searches)
 
     def probes(self, precision: Precision) -> Probes:
-        for scores in SCRIPTS:
+        for scores in SHORT_SCRIPTS:
             yield from ((1, len(scores) - 1, 2, 0.5, t, 1, scores, tape()) for t in (0, 8))
         yield from ((1, 2, 1, 1, 5, 1, (10, 5, 0), tape(0.9, u)) for u in (0.36, 0.37))
         yield from ((1, 3, 1, 1, 10, 0.5, (9, 9, 4, 0), tape(0.9, 0, 0.9, u)) for u in (0.36, 0.37))
@@ -155,16 +151,8 @@ class MetropolisSearch(AnnealedSearch):
         yield from ((1, 2, 1, 1, 1, 1, (25, 0, 0), tape(0.9, u)) for u in (1e-11, 2e-11))
         yield 1, 60, 1, 1, 1, 0.5, tuple(-(2.0**-k) * (k % 3) for k in range(61)), tape()
         yield 1, 80, 1, 0.9, 10, 0.95, tuple(k * 7 % 11 for k in range(81)), tape()
-        yield (
-            1,
-            40,
-            1,
-            1,
-            2**-5,
-            0.75,
-            tuple(-(2.0 ** -(5 + k // 3)) * k for k in range(41)),
-            tape(),
-        )
+        small_losses = tuple(-(2.0 ** -(5 + k // 3)) * k for k in range(41))
+        yield 1, 40, 1, 1, 2**-5, 0.75, small_losses, tape()
 
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         n_params, n_iter, bulk = (
@@ -179,45 +167,9 @@ class MetropolisSearch(AnnealedSearch):
 
     attribution = staticmethod(metropolis_clauses)
 
-    def idle_draws(self, given: Record) -> int:
-        return idle_draws(given, given.n_params)
-
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        def walk_at(scale: float) -> list[Iteration]:
-            script = iter(given.scores)
-            return walk(lambda _: next(script), given.n_params, given, Tape(given.draws), scale)
-
-        require_same(walk_at, precision)
-        return super().rules(given, truth, precision)
-
-
-class SimulatedAnnealing(CartpoleSearch):
-    """The annealed search on CartPole."""
-
-    name = "simulated_annealing"
-    takes = "n_iter:integer n_eval_episodes:integer alpha decay"
-    clauses = ("ANN-6",)
-    sweep = 30
-
-    def probes(self, precision: Precision) -> Probes:
-        yield from [(0, 1, 1, 0.9, tape()), (2, 10, 1, 0.9, tape()), (80, 1, 0, 0.9, tape())]
-        yield from ((6, 1, 2, 0.5, tape(seed=seed)) for seed in range(1, 6))
-        yield from ((4, 1, 2, 0, tape(seed=seed)) for seed in range(3))
-        yield 3, 2, 16, 0.5, reaching_500(2)
-
-    def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
-        return source.integer(1, 9), source.among(1, 1, 2, 3), *any_steps(source), source.draws()
-
-    def idle_draws(self, given: Record) -> int:
-        return idle_draws(given, 4)
-
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        episodes = Episodes(given.draws, given.n_eval_episodes)
-        walk(episodes, 4, given, episodes.tape)
-        coordinates = (weight for theta, _ in episodes.played for weight in theta)
-        tolerance = theta_tolerance(given, coordinates, precision)
-        episodes.require_clear(0.0 if is_exact(given) else tolerance, precision)
-        return {"theta": Rule(self.clauses[0], tolerance), "used": Rule(self.clauses[0])}
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        require_clear_acceptances(scripted_climb, given, oracle)
+        return super().rules(given, truth, oracle)
 
 
 class MetropolisAnnealing(SimulatedAnnealing):
@@ -227,6 +179,8 @@ class MetropolisAnnealing(SimulatedAnnealing):
     takes = f"{SimulatedAnnealing.takes} temperature cooling"
     clauses = ("MET-4",)
     sweep = 20
+    long_runs = staticmethod(partial(cartpole_climbs, 10, 0.95))
+    own_generator = staticmethod(own_metropolis_on_cartpole)
 
     def probes(self, precision: Precision) -> Probes:
         yield from [(2, 10, 1, 0.9, 10, 0.95, tape()), (4, 1, 1, 0.9, 0, 1, tape())]
@@ -238,10 +192,6 @@ class MetropolisAnnealing(SimulatedAnnealing):
         *search, draws = super().any_inputs(source)
         return *search, *any_heat(source, 40), draws
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        def walk_at(scale: float) -> list[Iteration]:
-            episodes = Episodes(given.draws, given.n_eval_episodes)
-            return walk(episodes, 4, given, episodes.tape, scale)
-
-        require_same(walk_at, precision)
-        return super().rules(given, truth, precision)
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        require_clear_acceptances(cartpole_climb, given, oracle)
+        return super().rules(given, truth, oracle)

@@ -1,99 +1,37 @@
 """Operations of the cross-entropy method."""
 
 import itertools
-import math
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
-from rlref.conformance.subjects.searches.operations import (
-    CartpoleSearch,
-    Episodes,
-    ScriptedSearch,
-    any_scores,
+from rlref.conformance.subjects.searches.cross_entropy import stages
+from rlref.conformance.subjects.searches.cross_entropy.error_bounds import cem_clauses, error_bounds
+from rlref.conformance.subjects.searches.cross_entropy.inputs import any_gaussian, normal_draws
+from rlref.conformance.subjects.searches.cross_entropy.long_runs import (
+    cartpole_generations,
+    scripted_generations,
 )
-from rlref.conformance.subjects.shared.error_bounds import LOOSEST
-from rlref.conformance.subjects.shared.fields import Values
+from rlref.conformance.subjects.searches.cross_entropy.model import CrossEntropy
+from rlref.conformance.subjects.searches.cross_entropy.own_generator import (
+    own_cross_entropy_on_cartpole,
+    own_cross_entropy_searches,
+    own_normals,
+)
+from rlref.conformance.subjects.searches.inputs import any_scores
+from rlref.conformance.subjects.searches.operations import CartpoleSearch, ScriptedSearch
+from rlref.conformance.subjects.searches.scores import EpisodeScores, ScriptedScores
+from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
+from rlref.conformance.subjects.shared.fields import Record, Values
 from rlref.conformance.subjects.shared.inputs import InputSource, tape
-from rlref.conformance.subjects.shared.operation import (
-    Operation,
-    Probes,
-    Record,
-    Rule,
-    Rules,
-    TooClose,
-)
+from rlref.conformance.subjects.shared.operation import Operation, Probes
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import Precision
-from rlref.core.arguments import Array
-from rlref.core.cross_entropy import cross_entropy_search, extra_variance, standard_normal
-from rlref.core.policy import Scorer
-from rlref.core.randomness import Tape
+from rlref.conformance.subjects.shared.stages import Model
+from rlref.core.cross_entropy import standard_normal
+from rlref.core.randomness import Draws
+from rlref.public.randomness import Tape
 
 GAUSSIAN = "population:integer n_elite:integer deviation extra_deviation extra_iterations"
-
-
-def any_gaussian(source: InputSource, largest: int) -> tuple[Any, ...]:
-    population = source.integer(1, largest)
-    extra = source.real(0.1, 2) * source.among(0, 1, 1), source.among(2, 25, source.real(0.5, 5))
-    return population, source.integer(1, population), source.among(1, source.real(0.1, 4)), *extra
-
-
-def normal_draws(values: Sequence[float], scale: float) -> list[float]:
-    """Draws whose normal values are these times `scale`, rounded alike by any maths library."""
-    pairs = ((round(-math.expm1(-((scale * z) ** 2) / 2), 10), 0.5 * (z < 0)) for z in values)
-    return [draw for pair in pairs for draw in pair]
-
-
-def root_error(square_error: float, root: float) -> float:
-    return min(math.sqrt(square_error), square_error / root) if root else math.sqrt(square_error)
-
-
-def root_errors(square_errors: Array, roots: Array) -> Array:
-    """How far each root can move when its square moves by that much."""
-    lowest = np.sqrt(np.maximum(roots**2 - square_errors, 0))
-    return np.divide(square_errors, roots + lowest, np.sqrt(square_errors), where=lowest > 0)
-
-
-def error_bounds(
-    score: Scorer, n_params: int, given: Record, rng: Tape, precision: Precision
-) -> tuple[float, float]:
-    """How far a correct port's candidates and mean, and its deviation, can be from ours."""
-    settings = given.n_iter, given.population, given.n_elite, given.deviation
-    extra = given.extra_deviation, given.extra_iterations
-    generations = cross_entropy_search(score, n_params, *settings, *extra, rng)
-    eps, error, deviation_error = 2 * precision.eps, 0.0, 0.0  # doubled, to be safe
-    mean_error, variance_error = np.zeros(n_params), np.zeros(n_params)
-    for t, (before, after) in enumerate(itertools.pairwise(generations)):
-        spread = np.sqrt(before.deviation**2 + extra_variance(t, *extra))
-        is_fading = t <= given.extra_iterations + 1
-        spread_error = root_errors(variance_error + 8 * eps * extra[0] ** 2 * is_fading, spread)
-        # An error in the spread moves each of these in proportion to its size in normal values.
-        offsets = np.abs(after.candidates - before.mean).max(axis=0), after.mean - before.mean
-        largest, mean_normal, deviation_normal = (
-            np.divide(np.abs(each), spread, np.full(n_params, 4.0), where=spread > 0)
-            for each in (*offsets, after.deviation)
-        )
-        size = np.abs(after.candidates).max(axis=0)
-        rounding = 128 * eps * spread + (given.n_elite + 2) * eps * size
-        error = max(error, float((mean_error + largest * spread_error + rounding).max()))
-        mean_error += mean_normal * spread_error + rounding
-        moved = deviation_normal * spread_error + rounding
-        variance_error = moved * (2 * after.deviation + moved) + (given.n_elite + 4) * eps * size**2
-        deviation_error = float(root_errors(variance_error, after.deviation).max())
-    if error > LOOSEST:
-        raise TooClose
-    return error, float(deviation_error + eps * given.deviation)
-
-
-def cem_clauses(given: Record) -> tuple[str, str, str]:
-    """The clauses of the candidates, the mean and the deviation."""
-    if given.extra_deviation:
-        return "CEM-5", "CEM-5", "CEM-5"
-    if given.n_iter == 1:
-        return "CEM-2", "CEM-3", "CEM-4"
-    return "CEM-4", "CEM-4", "CEM-4"
 
 
 class StandardNormal(Operation):
@@ -105,6 +43,7 @@ class StandardNormal(Operation):
     clauses = ("CEM-1",)
     sweep = 100
     random = True
+    own_generator = staticmethod(own_normals)
 
     def probes(self, precision: Precision) -> Probes:
         pairs = (0.75, 0), (0.75, 0.5), (0.25, 0.125), (0, 0.3), (2**-20, 0), (1 - 2**-23, 0.5)
@@ -113,9 +52,12 @@ class StandardNormal(Operation):
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         return (source.draws(),)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        return model[stages.normal](draws)
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         radius = standard_normal(Tape([given.draws[0], 0.0]))
-        tolerance = precision.eps * (16 * (1 + radius) + (2 / radius if radius else 0))
+        tolerance = oracle.precision.eps * (16 * (1 + radius) + (2 / radius if radius else 0))
         return {"z": Rule("CEM-1", tolerance), "used": Rule("CEM-1")}
 
 
@@ -127,6 +69,8 @@ class CrossEntropySearch(ScriptedSearch):
     gives = "candidates[] mean[] deviation[]"
     clauses = ("CEM-2", "CEM-3", "CEM-4", "CEM-5")
     sweep = 80
+    long_runs = staticmethod(scripted_generations)
+    own_generator = staticmethod(own_cross_entropy_searches)
 
     def n_scores(self, arguments: Values) -> int:
         return int(arguments["n_iter"] * arguments["population"])
@@ -144,11 +88,15 @@ class CrossEntropySearch(ScriptedSearch):
         gaussian = any_gaussian(source, source.among(4, 10, 40 // n_iter))
         return n_params, n_iter, *gaussian, any_scores(source, n_iter * gaussian[0]), source.draws()
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        script = iter(given.scores)
-        error, deviation_error = error_bounds(
-            lambda _: next(script), given.n_params, given, Tape(given.draws), precision
-        )
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        scores = ScriptedScores(given.scores)
+        *_, last = CrossEntropy(model, given).search(scores, draws)
+        return scores.coordinates, last
+
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        search = CrossEntropy(oracle.model, given)
+        generations = search.search(ScriptedScores(given.scores), Tape(given.draws))
+        error, deviation_error = error_bounds(search, generations, oracle.precision)
         sampled, mean, deviation = cem_clauses(given)
         return {
             "candidates": Rule(sampled, error),
@@ -165,6 +113,8 @@ class CrossEntropyMethod(CartpoleSearch):
     takes = f"n_iter:integer {GAUSSIAN}"
     clauses = ("CEM-6",)
     sweep = 20
+    long_runs = staticmethod(cartpole_generations)
+    own_generator = staticmethod(own_cross_entropy_on_cartpole)
 
     def probes(self, precision: Precision) -> Probes:
         yield 0, 3, 2, 1, 0.5, 25, tape()
@@ -178,13 +128,13 @@ class CrossEntropyMethod(CartpoleSearch):
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         return source.integer(1, 3), *any_gaussian(source, 5), source.draws()
 
-    def idle_draws(self, given: Record) -> int:
-        has_collapsed = given.deviation == 0 or (given.n_elite == 1 and given.n_iter > 1)
-        last_extra = extra_variance(given.n_iter - 1, given.extra_deviation, given.extra_iterations)
-        return int(8 * given.population * given.n_iter) if has_collapsed and not last_extra else 0
+    def answer(self, model: Model, given: Record, draws: Draws) -> Any:
+        *_, last = CrossEntropy(model, given).search_on_cartpole(EpisodeScores(model, 1, draws))
+        return model[stages.result](last)
 
-    def rules(self, given: Record, truth: Record, precision: Precision) -> Rules:
-        episodes = Episodes(given.draws, 1)
-        error, _ = error_bounds(episodes, 4, given, episodes.tape, precision)
-        episodes.require_clear(error, precision)
+    def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
+        search = CrossEntropy(oracle.model, given)
+        scores = EpisodeScores(oracle.model, 1, Tape(given.draws))
+        error, _ = error_bounds(search, search.search_on_cartpole(scores), oracle.precision)
+        scores.require_clear(given.draws, error, oracle)
         return {"theta": Rule("CEM-6", error), "used": Rule("CEM-6")}

@@ -1,0 +1,1 @@
+"""Steering an environment through scenarios, and recording its trace."""

@@ -1,0 +1,158 @@
+"""The driver: it steers each lane through the scenarios of each phase."""
+
+import itertools
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from rlref.conformance.evidence.environments.driving import lockstep, scenarios
+from rlref.conformance.evidence.environments.driving.lane_starts import try_each_lanes_starts
+from rlref.conformance.evidence.environments.driving.recorder import Recorder
+from rlref.conformance.evidence.environments.driving.scenarios import OVERTIME, Scenario
+from rlref.conformance.evidence.environments.driving.seeding import try_seeds
+from rlref.conformance.evidence.environments.driving.steering import learn_steering
+from rlref.conformance.evidence.environments.reach import (
+    DOUBLE_FALLS,
+    EDGES,
+    SIDES,
+    falls_seen,
+    nearest_landings,
+    planned_falls,
+)
+from rlref.conformance.subjects.cartpole.error_bounds import FLOAT32_BAND
+from rlref.conformance.subjects.cartpole.model import Physics
+
+# How near a landing should come to each limit, as a share of it, and how often to try.
+NEAR_ENOUGH, ATTEMPTS = 1e-6, 12
+# How many starts are sampled after an episode that ended, was cut short, or took no step.
+STARTS = {"ended": 2400, "interrupted": 1200, "idle": 16000}
+FEWEST_STARTS = 100
+
+
+class Driver:
+    def __init__(self, recorder: Recorder, seeds: np.random.SeedSequence, effort: int) -> None:
+        self.recorder, self.lanes, self.effort = recorder, recorder.lanes, effort
+        self.physics = recorder.model.part(Physics)
+        self.longest = self.physics.time_limit + OVERTIME  # of any scenario
+        self.rng = np.random.default_rng(seeds)
+        self.first_seed, self.second_seed, self.third_seed = (seeds.generate_state(3) >> 1).tolist()
+
+    def run(self, queues: Sequence[deque[Scenario]], idle: Scenario, patience: int) -> None:
+        """Give each new episode its lane's next scenario, until all of them have been run."""
+        recorder, rng, endless = self.recorder, self.rng, self.longest + 40
+        running: list[Iterator[int]] = [itertools.repeat(0)] * len(self.lanes)
+        busy, deadline = set[int](), recorder.tick + patience
+        while (busy or any(queues)) and recorder.tick < deadline:
+            actions, is_endless = [], False
+            for i, lane in enumerate(self.lanes):
+                if lane.ended or lane.elapsed == 0:
+                    busy.discard(i)
+                    running[i] = itertools.repeat(0)
+                if lane.elapsed == 0:
+                    if queues[i]:
+                        busy.add(i)
+                    scenario = queues[i].popleft() if queues[i] else idle
+                    running[i] = itertools.chain(scenario(lane, rng), itertools.repeat(i % 2))
+                actions.append(next(running[i]))
+                is_endless |= lane.elapsed > endless
+            if is_endless:
+                recorder.reset()
+            else:
+                recorder.step(actions)
+
+    def share_out(
+        self, wanted: Iterable[Scenario], idle: Scenario, steps_each: int | None = None
+    ) -> None:
+        queue: deque[Scenario] = deque(wanted)
+        rounds = len(queue) // len(self.lanes) + 2
+        patience = rounds * (steps_each or 2 * self.longest) + self.longest
+        self.run([queue] * len(self.lanes), idle, patience)
+
+    def hold_all(self, steps: int) -> None:
+        lockstep.hold_all(self.recorder, steps)
+
+    def try_the_physics(self) -> None:
+        physics, time_limit = self.physics, self.physics.time_limit
+        fast = [scenarios.swing(side) for side in SIDES]
+        fast += [scenarios.sprint(physics, side, time_limit) for side in SIDES]
+        wanted = [scenarios.topple] * 8 + fast * 3 + [scenarios.wander(physics)] * 12
+        self.share_out(wanted * self.effort, scenarios.balance(physics))
+        if (last_step := self.recorder.trace().last_step(time_limit)) < time_limit:
+            sprints = [scenarios.sprint(physics, side, last_step) for side in SIDES]
+            self.share_out(sprints * 3, scenarios.topple)
+
+    def try_the_limits(self) -> None:
+        physics, trace = self.physics, self.recorder.trace()
+        steering = learn_steering(trace, physics)
+        wanted = [
+            scenarios.land(steering, edge, gap, 400) for gap in (1e-3, 1e-4, 1e-5) for edge in EDGES
+        ]
+        for _ in range(ATTEMPTS):
+            lasts = trace.last_step(physics.time_limit) == physics.time_limit
+            possible, seen = (
+                planned_falls(physics) if lasts else DOUBLE_FALLS,
+                falls_seen(trace, physics),
+            )
+            wanted += [scenarios.fall(steering, fall) for fall in possible if fall not in seen]
+            wanted += [
+                scenarios.land(steering, edge, 2 * FLOAT32_BAND, 6000)
+                for edge, gap in nearest_landings(trace, physics).items()
+                if gap > NEAR_ENOUGH
+            ]
+            if not wanted:
+                break
+            self.share_out(wanted, scenarios.topple)
+            trace = self.recorder.trace()
+            steering, wanted = learn_steering(trace, physics), []
+            if not steering.predicts_well:
+                break
+
+    def try_each_lane(self) -> None:
+        """Every lane crosses all four limits, and times out after a fall and after a time-out."""
+        physics = self.physics
+        ends = [scenarios.swing(side) for side in SIDES]
+        ends += [scenarios.run_off(physics, side) for side in SIDES]
+        ends += [scenarios.balance(physics)] * 2
+        # The falls in front put the lanes out of step, so that each sees the others reset.
+        queues = [deque([scenarios.topple] * (1 + i % 5) + ends) for i in range(len(self.lanes))]
+        self.run(queues, scenarios.topple, 6 * self.longest)
+        if self.recorder.num_envs > 1:
+            trace = self.recorder.trace()
+            steering = learn_steering(trace, physics)
+            lockstep.land_each_lane(self.recorder, steering)
+            if trace.last_step(physics.time_limit) == physics.time_limit:
+                lockstep.fall_on_the_last_step(self.recorder, steering)
+
+    def try_resets(self) -> None:
+        recorder, time_limit = self.recorder, self.physics.time_limit
+        recorder.reset()
+        for steps, seed in ((137, None), (time_limit - 1, self.second_seed), (time_limit, None)):
+            self.hold_all(steps)
+            recorder.reset(seed)
+        self.hold_all(time_limit + 2)
+        recorder.reset()
+        for _ in range(40):
+            recorder.step([1] * len(self.lanes))
+            if any(lane.ended or lane.elapsed == 0 for lane in self.lanes):
+                break
+        recorder.reset()  # straight after a fall, with an automatic reset still to come
+        self.hold_all(time_limit + 2)
+        for _ in range(FEWEST_STARTS):
+            recorder.reset()
+
+    def sample_starts(self) -> None:
+        wanted = {kind: n * self.effort for kind, n in STARTS.items()}
+        # The first topple in each lane may follow a reset, not the end of an episode.
+        topples = [scenarios.topple] * (wanted["ended"] + 2 * len(self.lanes))
+        self.share_out(topples, scenarios.topple, steps_each=30)
+        for k in range(wanted["interrupted"] // len(self.lanes) + 1):
+            self.recorder.reset()
+            self.hold_all(1 + k % 3)
+        for _ in range(wanted["idle"] // len(self.lanes) + 2):
+            self.recorder.reset()
+        if self.recorder.num_envs > 1:
+            try_each_lanes_starts(self.recorder)
+
+    def try_seeds(self) -> None:
+        try_seeds(self.recorder, self.third_seed)

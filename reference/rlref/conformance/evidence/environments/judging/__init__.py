@@ -1,0 +1,1 @@
+"""Holding a trace to a model, and measuring what it covered."""

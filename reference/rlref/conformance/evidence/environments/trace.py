@@ -1,0 +1,94 @@
+"""A trace: a row for each thing that each lane showed, with what its lane was doing at the time."""
+
+import struct
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlref.conformance.subjects.cartpole.inputs import COMPONENTS
+from rlref.core.notation import Array
+
+Integers = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+STEP, RESET, AUTORESET = range(3)
+
+ROW = np.dtype(
+    [
+        ("before", "f8", 4),
+        ("shown", "f8", 7),
+        ("tick", "i8"),
+        ("lane", "i4"),
+        ("elapsed", "i4"),
+        ("kind", "i1"),
+        ("action", "i1"),
+        ("had_ended", "?"),
+        ("cut_in", "?"),
+    ],
+    align=True,
+)
+PACKED_ROW = struct.Struct("=4d7dqiibb??4x")
+# The columns of `shown`.
+SHOWN = (*COMPONENTS, "reward", "terminated", "truncated")
+STATE, POSITIONS, VELOCITIES = [0, 1, 2, 3], [0, 2], [1, 3]
+OUTCOME, REWARD, TERMINATED, TRUNCATED = [4, 5, 6], [4], [5], [6]
+
+
+class Trace:
+    def __init__(self, rows: NDArray[np.void]) -> None:
+        self.rows = rows
+        # The call: rows with one tick come from one reset or step of the whole environment.
+        self.tick: Integers = rows["tick"]
+        self.lane: Integers = rows["lane"]
+        self.kind: Integers = rows["kind"]
+        self.action: Integers = rows["action"]
+        # The lane until then. `cut_in` says that its episode began with a reset() out of turn.
+        self.before: Array = rows["before"]
+        self.elapsed: Integers = rows["elapsed"]
+        self.had_ended: Mask = rows["had_ended"]
+        self.cut_in: Mask = rows["cut_in"]
+        # What it showed.
+        self.shown: Array = rows["shown"]
+        self.after: Array = self.shown[:, :4]
+
+    @staticmethod
+    def of(data: bytes) -> "Trace":
+        return Trace(np.frombuffer(data, ROW))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, chosen: Mask | Integers | slice) -> "Trace":
+        return Trace(self.rows[chosen])
+
+    @cached_property
+    def is_step(self) -> Mask:
+        return np.equal(self.kind, STEP)
+
+    @cached_property
+    def terminated(self) -> Mask:
+        return np.not_equal(self.shown[:, 5], 0)
+
+    @cached_property
+    def truncated(self) -> Mask:
+        return np.not_equal(self.shown[:, 6], 0)
+
+    @property
+    def is_ending(self) -> Mask:
+        return self.terminated | self.truncated
+
+    def is_step_number(self, n: int) -> Mask:
+        """Counting from 1 in each episode."""
+        return self.is_step & np.equal(self.elapsed + 1, n)
+
+    def last_step(self, time_limit: int) -> int:
+        """The time limit, or the earlier step at which the longest episodes were truncated."""
+        longest = int(self.elapsed[self.is_step].max(initial=0)) + 1
+        cut_short = self.is_step_number(longest) & self.truncated & ~self.terminated
+        return min(longest, time_limit) if cut_short.any() else time_limit
+
+
+def float32_text(value: float) -> str:
+    return str(np.float32(value)).removesuffix(".0")

@@ -1,0 +1,187 @@
+"""What is asked of a port's functions, which depends on where each takes its draws from."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from rlref.conformance.evidence.comparison import Comparison
+from rlref.conformance.evidence.evidence import Evidence, Options
+from rlref.conformance.evidence.functions.context import Context
+from rlref.conformance.evidence.functions.exact import exact_comparisons
+from rlref.conformance.evidence.functions.long_runs import sendable_long_runs
+from rlref.conformance.evidence.own_generator.counting import counted_comparisons
+from rlref.conformance.evidence.own_generator.implied import (
+    extreme_comparisons,
+    implied_comparisons,
+)
+from rlref.conformance.evidence.own_generator.lending import is_taped, lent_comparisons, warm_up
+from rlref.conformance.evidence.own_generator.sampling import sample_comparison
+from rlref.conformance.evidence.own_generator.scripted import scripted_comparisons
+from rlref.conformance.evidence.records import Unjudged
+from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.shared.own_generator import OwnGenerator
+from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.table import OPERATIONS
+from rlref.conformance.targets.functions.supervisor import Supervisor
+
+BROKE = "the port broke before it had answered everything"
+DRAWS_UNSEEN = (
+    "the draws of the port's own generator could not be followed, so only what its answers imply,"
+    " and their distribution, were checked; take the draws from the tape to have this judged"
+)
+SAMPLE_FAILED = "with the port's own generator this rests on a sample, which failed"
+ALREADY_WRONG = "a run that has already failed is not sampled"
+NO_LOOPING = "the longest run was not tried, as the port does not loop over its draws"
+
+
+def own_generator(operation: Operation, model: Model) -> OwnGenerator:
+    declared = operation.own_generator
+    return model.part(declared) if declared else OwnGenerator(samples=())
+
+
+def pairs_of(operation: Operation, model: Model, may_be_own: bool) -> set[tuple[str, str]]:
+    """Each (clause, operation) that it can be judged on."""
+    clauses = list(operation.clauses)
+    if may_be_own:
+        own = own_generator(operation, model)
+        clauses += [sampling.clause for sampling in (*own.samples, *own.stand_ins)]
+    return {(clause, operation.name) for clause in clauses}
+
+
+@dataclass
+class OperationCheck:
+    """All that is asked of one operation."""
+
+    context: Context
+    options: Options
+    evidence: Evidence
+    has_tape: bool
+    has_own_generator: bool
+    follows_loans: bool = False
+    comparisons: list[Comparison] = field(default_factory=list)
+
+    @property
+    def operation(self) -> Operation:
+        return self.context.operation
+
+    @property
+    def own(self) -> OwnGenerator:
+        return own_generator(self.operation, self.options.model)
+
+    @property
+    def is_broken(self) -> bool:
+        return self.operation.name in self.context.port.broken
+
+    @property
+    def is_settled(self) -> bool:
+        """A run on CartPole that is known to be wrong is left alone: its episodes may never end."""
+        is_untaped_run = not self.has_tape and self.own.scripts is not None
+        return is_untaped_run and any(comparison.failed for comparison in self.comparisons)
+
+    def wants(self, clause: str) -> bool:
+        return self.options.selection.includes(clause, self.operation.name)
+
+    def keep(self, comparisons: Sequence[Comparison]) -> None:
+        self.comparisons += comparisons
+        self.evidence.comparisons += [each for each in comparisons if self.wants(each.clause)]
+
+    def leave_unjudged(self, clauses: Iterable[str], reason: str, undecided: bool = False) -> None:
+        for clause in filter(self.wants, clauses):
+            is_asked_for = clause in self.options.selection.words
+            unjudged = Unjudged(clause, self.operation.name, reason, undecided or is_asked_for)
+            self.evidence.unjudged.append(unjudged)
+
+    def run(self) -> None:
+        wants_its_clauses = any(map(self.wants, self.operation.clauses))
+        if wants_its_clauses and self.has_tape:
+            self.ask_with_a_tape()
+        elif wants_its_clauses:
+            self.ask_without_a_tape()
+        if self.has_own_generator and not self.is_settled:
+            self.sample(for_its_clauses=wants_its_clauses)
+
+        pairs = pairs_of(self.operation, self.options.model, self.has_own_generator)
+        clauses = sorted(clause for clause, _ in pairs)
+        if self.is_broken:
+            self.leave_unjudged(clauses, BROKE, undecided=True)
+        elif self.is_settled:
+            self.leave_unjudged(clauses, ALREADY_WRONG, undecided=True)
+
+    def ask_with_a_tape(self) -> None:
+        long_runs, are_all = sendable_long_runs(self.context)
+        if not are_all:
+            self.evidence.notes.append(f"{self.operation.name}: {NO_LOOPING}")
+        self.keep(exact_comparisons(self.context, long_runs))
+        self.watch_its_steps()
+
+    def watch_its_steps(self) -> bool:
+        """Says whether they showed the whole of the run."""
+        if not self.context.port.can_be_watched or (scripts := self.own.scripts) is None:
+            return False
+        stepped = scripted_comparisons(self.context, scripts)
+        self.keep(stepped)
+        return bool(stepped) and scripts.are_complete
+
+    def ask_without_a_tape(self) -> None:
+        context, own, can_be_watched = self.context, self.own, self.context.port.can_be_watched
+        if can_be_watched and own.lending:
+            warm_up(context)
+            lent, self.follows_loans = lent_comparisons(context, own.lending)
+            self.keep(lent)
+        is_shown = self.watch_its_steps() or self.follows_loans
+        if can_be_watched and not self.follows_loans:
+            if own.implications:
+                self.keep(extreme_comparisons(context, own.implications))
+            if own.miscounts:
+                self.keep(counted_comparisons(context, own.miscounts))
+        if own.implications:
+            is_shown = is_shown or own.implications.are_complete
+            if not self.is_settled:
+                self.keep(implied_comparisons(context, own.implications))
+        if not is_shown and not self.is_broken:
+            self.leave_unjudged(self.operation.clauses, DRAWS_UNSEEN)
+
+    def sample(self, for_its_clauses: bool) -> None:
+        """Where samples stand in for a tape, choosing the operation's clauses chooses them too."""
+        stands_in = not (self.has_tape or self.follows_loans)
+        samplings = [*self.own.samples, *self.own.stand_ins] if stands_in else self.own.samples
+        for index, sampling in enumerate(samplings):
+            if not (self.wants(sampling.clause) or (stands_in and for_its_clauses)):
+                continue
+            self.options.progress(f"sampling {self.operation.name}")
+            if comparison := sample_comparison(self.context, sampling, index, stands_in):
+                self.evidence.comparisons.append(comparison)
+                if comparison.failed and stands_in:
+                    self.leave_unjudged(self.operation.clauses, SAMPLE_FAILED, undecided=True)
+
+
+def function_evidence(port: Supervisor, options: Options) -> Evidence:
+    taped, own = set(port.declaration.exact), set(port.declaration.own)
+    oracle = Oracle(options.model, port.precision)
+    contexts = [
+        Context(port, operation, oracle, options.seed, options.effort)
+        for name, operation in OPERATIONS.items()
+        if name in taped | own
+    ]
+    left_out = [name for name in OPERATIONS if name not in taped | own]
+    evidence = Evidence(port.precision.name, set(), left_out, breakages=port.breakages)
+
+    def is_chosen(operation: Operation, may_be_own: bool) -> bool:
+        pairs = pairs_of(operation, options.model, may_be_own)
+        return any(options.selection.includes(*pair) for pair in pairs)
+
+    for context in contexts:
+        operation = context.operation
+        may_draw_otherwise = port.can_be_watched and operation.random and operation.name not in own
+        if may_draw_otherwise and is_chosen(operation, may_be_own=True) and not is_taped(context):
+            taped.remove(operation.name)
+            own.add(operation.name)
+        evidence.offered |= pairs_of(operation, options.model, operation.name in own)
+    options.selection.require_offered(evidence.offered, port.other_names)
+
+    for context in contexts:
+        name = context.operation.name
+        if is_chosen(context.operation, name in own):
+            options.progress(name)
+            OperationCheck(context, options, evidence, name in taped, name in own).run()
+    return evidence

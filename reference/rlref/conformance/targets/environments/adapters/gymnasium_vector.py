@@ -1,0 +1,157 @@
+"""A vector environment with Gymnasium's `reset` and `step`, in any of its three autoreset modes.
+
+With the next-step mode there is nothing to do. The same-step mode shows in what `step` returns.
+Where autoreset is disabled, the lanes that have ended are reset here, as a user would.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from rlref.conformance.targets.environments.calls import Monitor
+from rlref.conformance.targets.environments.environment import (
+    Starts,
+    Stepped,
+    Table,
+    checked_lanes,
+    could_be_a_start,
+)
+from rlref.conformance.targets.environments.gymnasium_style import (
+    GymnasiumStyle,
+    has_reset_and_step,
+    lane_count,
+    left_and_right,
+)
+from rlref.conformance.targets.environments.traits import attribute, class_name
+from rlref.conformance.targets.errors import PortBroke
+from rlref.conformance.targets.loading import blaming_the_port
+from rlref.core.notation import Action, Array
+
+MOST_WRAPPERS = 100
+
+
+class GymnasiumVector(GymnasiumStyle):
+    def __init__(self, env: Any, monitor: Monitor) -> None:
+        super().__init__(env, monitor)
+        self.is_vector, self.num_envs = True, checked_lanes(lane_count(env) or 0)
+        self.left, self.right = left_and_right(env, (self.num_envs,))
+        self.resets_by_hand: bool | None = (
+            None  # finding out may take calls, so it waits for `reset`
+        )
+        self.hides_ends = False  # it resets on the ending step, and gives no final_obs
+        self.waiting: dict[int, list[float]] = {}  # the last row of each lane that awaits its reset
+
+    @staticmethod
+    def recognises(env: Any) -> bool:
+        return has_reset_and_step(env) and lane_count(env) is not None
+
+    def description(self) -> str:
+        """The class inside all the wrappers, and that of its lanes if it holds a list of them."""
+        lanes = attribute(attribute(self.env, "unwrapped", self.env), "envs")
+        if isinstance(lanes, list | tuple) and lanes:
+            names = ", ".join(sorted({*map(class_name, lanes)}))
+            return f"{class_name(self.env)}, with lanes of {names}"
+        return class_name(self.env)
+
+    def reset(self, seed: int | None) -> Table:
+        if self.resets_by_hand is None:
+            self.resets_by_hand = self.is_autoreset_disabled()
+        self.waiting = {}
+        seen = self.call_reset(seed, (self.num_envs,))
+        return np.column_stack([seen, np.zeros((self.num_envs, 3))])
+
+    def reset_lanes(self, lanes: list[int]) -> Array:
+        options = {"reset_mask": np.isin(np.arange(self.num_envs), lanes)}
+        doing = "reset(options={'reset_mask': ...})"
+        observations, _ = self.call(doing, 2, lambda: self.env.reset(options=options))
+        seen: Array = self.calls.observations(observations, (self.num_envs,)).astype(float)
+        self.calls.end()
+        return seen
+
+    def is_autoreset_disabled(self) -> bool:
+        if (mode := own_mode(self.env)) is not None:
+            return is_disabled(mode)
+        return is_disabled(mode_in_metadata(self.env)) and self.takes_a_mask()
+
+    def takes_a_mask(self) -> bool:
+        """Whether one lane can be reset alone, as it must be if the metadata is to be believed."""
+        before = self.call_reset(None, (self.num_envs,))[1:].astype(float)
+        try:
+            after = self.reset_lanes([0])[1:]
+        except PortBroke as error:
+            if isinstance(error.__cause__, TypeError | ValueError | NotImplementedError):
+                return False  # it takes no options, or not this one
+            raise
+        restarted = (after != before).all(axis=1) & after.any(axis=1) & could_be_a_start(after)
+        return not restarted.any()
+
+    def step(self, actions: Sequence[Action]) -> Stepped:
+        shape = (self.num_envs,)
+        pushed = np.where(np.reshape(actions, self.left.shape), self.right, self.left)
+        observations, reward, terminated, truncated, info = self.call_step(pushed)
+        table = np.empty((self.num_envs, 7))
+        table[:, :4] = self.calls.observations(observations, shape)
+        table[:, 4] = self.calls.numbers("the reward", reward, shape)
+        table[:, 5] = self.calls.numbers("terminated", terminated, shape)
+        table[:, 6] = self.calls.numbers("truncated", truncated, shape)
+        ended = np.flatnonzero(np.logical_or(table[:, 5], table[:, 6])).tolist()
+        finals = self.final_observations(info, ended) if ended else {}
+        self.calls.end()
+
+        earlier_starts = self.hidden_starts(table)
+        starts: Starts = {}
+        for lane in ended:
+            shown = table[lane, :4].tolist()
+            table[lane, :4] = finals.get(lane, shown)
+            is_hidden = self.hides_ends and (not earlier_starts or could_be_a_start(shown))
+            if finals.get(lane, shown) != shown or is_hidden:
+                starts[lane] = shown
+        waiting = [lane for lane in ended if lane not in starts]
+        if waiting and self.resets_by_hand:
+            starts |= dict(zip(waiting, self.reset_lanes(waiting)[waiting].tolist(), strict=True))
+        self.waiting = {lane: table[lane].tolist() for lane in waiting if lane not in starts}
+        return Stepped(table, starts, earlier_starts)
+
+    def hidden_starts(self, table: Table) -> Starts:
+        """Ends are hidden if a lane showed a start when it fell, and was pushed from there."""
+        for lane, (*shown, _, fell, _) in self.waiting.items():
+            if fell and could_be_a_start(shown) and not could_be_a_start(table[lane, :4]):
+                self.hides_ends = True
+                return {lane: row[:4] for lane, row in self.waiting.items()}
+        return {}
+
+
+def layers(env: Any) -> Iterator[Any]:
+    """The environment, then each one that it wraps."""
+    inner = env
+    for _ in range(MOST_WRAPPERS):
+        yield inner
+        if (inner := attribute(inner, "env")) is None:
+            break
+    yield attribute(env, "unwrapped", env)
+
+
+def mode_in_metadata(env: Any) -> Any:
+    metadata = attribute(env, "metadata")
+    with blaming_the_port("the environment crashed when its metadata was read"):
+        return metadata.get("autoreset_mode") if isinstance(metadata, Mapping) else None
+
+
+def own_mode(env: Any) -> Any:
+    """The autoreset mode that this very environment was made with, if it tells.
+
+    Its metadata may be another's: Gymnasium 1.1.0 writes the mode of every vector environment into
+    one dictionary, which belongs to the lanes' class.
+    """
+    for layer in layers(env):
+        if (mode := attribute(layer, "autoreset_mode")) is not None:
+            stated = mode_in_metadata(env)
+            is_overruled = stated is not None and stated != mode_in_metadata(layer)
+            return stated if is_overruled else mode  # a wrapper may reset the lanes itself
+    return None
+
+
+def is_disabled(mode: Any) -> bool:
+    return mode is AutoresetMode.DISABLED or (isinstance(mode, str) and mode == "Disabled")

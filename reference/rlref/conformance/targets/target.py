@@ -1,0 +1,30 @@
+"""What the user has named to be judged."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+
+class Target(NamedTuple):
+    """One of the first three is given."""
+
+    command: Sequence[str] = ()
+    python: Any = None
+    gym: Any = None
+    num_envs: int | None = None
+
+    @property
+    def name(self) -> str:
+        if self.command:
+            return shlex.join(self.command)
+        return label(self.python if self.gym is None else self.gym)
+
+
+def label(target: Any) -> str:
+    """How the command line would name a target."""
+    if isinstance(target, str | os.PathLike):
+        return str(os.fspath(target))
+    if hasattr(target, "__qualname__"):
+        return f"{target.__module__}:{target.__qualname__}"
+    return str(getattr(target, "__name__", type(target).__name__))

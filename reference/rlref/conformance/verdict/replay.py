@@ -1,0 +1,25 @@
+"""The command that shows one finding again."""
+
+import shlex
+
+from rlref.conformance.evidence.evidence import Options
+from rlref.conformance.targets.target import Target
+
+
+def replay_line(target: Target, options: Options, strict: bool, clause: str) -> str:
+    words = ["--only", clause]
+    if strict:
+        words += ["--strict"]
+    if target.num_envs is not None:
+        words += ["--num-envs", str(target.num_envs)]
+    if options.seed != 0:
+        words += ["--seed", str(options.seed)]
+    if options.effort != 1:
+        words += ["--effort", str(options.effort)]
+    if options.timeout is not None:
+        words += ["--timeout", f"{options.timeout:g}"]
+
+    if target.command:
+        return shlex.join(["rlref", "check", *words, "--", *target.command])
+    way_in = "--python" if target.gym is None else "--gym"
+    return shlex.join(["rlref", "check", way_in, target.name, *words])
