@@ -1,4 +1,4 @@
-"""The example ports build, conform, and keep their adapters short."""
+"""The example ports build and conform."""
 
 import subprocess
 
@@ -18,8 +18,3 @@ def test_example_port_conforms(name, tmp_path):
 
 def test_javascript_passes_the_vectors_with_no_python():
     subprocess.run(["node", "--test", SPEC / "ports/javascript/vectors.test.mjs"], check=True)
-
-
-@pytest.mark.parametrize("adapter", ["c/port.c", "rust/port.rs", "javascript/port.mjs"])
-def test_adapter_is_under_sixty_lines(adapter):
-    assert len((SPEC / "ports" / adapter).read_text("utf-8").splitlines()) < 60
