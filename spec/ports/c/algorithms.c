@@ -5,85 +5,105 @@
 #include <tgmath.h> /* exp, sin and the rest follow the type of their argument */
 
 /* A bare 0.1 is a double, and would pull a float32 build's arithmetic up to float64. */
-#define R(constant) ((real)(constant))
+#define REAL(constant) ((real)(constant))
 
 /* Lists */
 
 static void *resize(void *memory, size_t count, size_t size) {
   memory = realloc(memory, count * size);
-  if (!memory) abort();
+  if (!memory) {
+    abort();
+  }
   return memory;
 }
 
 void push(List *list, real value) {
-  if (list->n == list->capacity) {
+  if (list->length == list->capacity) {
     list->capacity = 2 * list->capacity + 16;
     list->at = resize(list->at, list->capacity, sizeof *list->at);
   }
-  list->at[list->n++] = value;
+  list->at[list->length] = value;
+  list->length++;
 }
 
 void append(List *list, List values) {
-  for (int i = 0; i < values.n; i++) push(list, values.at[i]);
+  for (int i = 0; i < values.length; i++) {
+    push(list, values.at[i]);
+  }
 }
 
 static void copy(List *list, List values) {
-  list->n = 0;
+  list->length = 0;
   append(list, values);
 }
 
-static void fill(List *list, int n, real value) {
-  list->n = 0;
-  while (list->n < n) push(list, value);
+static void fill(List *list, int length, real value) {
+  list->length = 0;
+  while (list->length < length) {
+    push(list, value);
+  }
 }
 
 static real sum(List list) {
   real total = 0;
-  for (int i = 0; i < list.n; i++) total += list.at[i];
+  for (int i = 0; i < list.length; i++) {
+    total += list.at[i];
+  }
   return total;
 }
 
-static real dot(const real *a, const real *b, int n) {
+static real dot(const real *left, const real *right, int length) {
   real total = 0;
-  for (int i = 0; i < n; i++) total += a[i] * b[i];
+  for (int i = 0; i < length; i++) {
+    total += left[i] * right[i];
+  }
   return total;
 }
 
 /* Randomness */
 
 real splitmix64(Rng *rng) {
-  uint64_t z = rng->state += 0x9e3779b97f4a7c15;
-  z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
-  z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
-  z ^= z >> 31;
+  rng->state += 0x9e3779b97f4a7c15;
+  uint64_t mixed = rng->state;
+  mixed = (mixed ^ (mixed >> 30)) * 0xbf58476d1ce4e5b9;
+  mixed = (mixed ^ (mixed >> 27)) * 0x94d049bb133111eb;
+  mixed ^= mixed >> 31;
   /* Keep only as many bits as a real holds: rounding more of them could give 1. */
   const int bits = sizeof(real) == sizeof(float) ? 24 : 53;
-  return (real)(z >> (64 - bits)) / (real)(UINT64_C(1) << bits);
+  return (real)(mixed >> (64 - bits)) / (real)(UINT64_C(1) << bits);
 }
 
-static real draw(Rng *rng) { return rng->draw(rng); }
+static real draw(Rng *rng) {
+  return rng->draw(rng);
+}
 
 real standard_normal(Rng *rng) {
   /* CEM-1: u comes before v, and C leaves the order of calls within one expression open. */
   real u = draw(rng);
   real v = draw(rng);
-  return sqrt(-2 * log(1 - u)) * cos(2 * R(3.141592653589793) * v);
+  return sqrt(-2 * log(1 - u)) * cos(2 * REAL(3.141592653589793) * v);
 }
 
 /* The short corridor */
 
+enum { GOAL = 3 };
+
 void corridor_step(int s, int a, Move *move) {
-  static const int next[3][2] = {{0, 1}, {2, 0}, {1, 3}}; /* COR-1: cell 1 is switched */
-  *move = (Move){.s_next = next[s][a], .reward = -1, .done = next[s][a] == 3}; /* COR-2 */
+  static const int next[3][2] = {{0, 1}, {2, 0}, {1, GOAL}}; /* COR-1: cell 1 is switched */
+  move->s_next = next[s][a];
+  move->reward = -1; /* COR-2 */
+  move->done = move->s_next == GOAL;
 }
 
 real exact_value(real p) {
-  if (p == 0 || p == 1) return -INFINITY; /* COR-4 */
+  if (p == 0 || p == 1) {
+    return -INFINITY; /* COR-4 */
+  }
   return -2 * (2 - p) / (p * (1 - p)); /* COR-3; the closed form also holds near the ends (COR-5) */
 }
 
 void optimal_policy(real *p, real *value) {
-  *p = 2 - sqrt(R(2)); /* COR-6 */
+  *p = 2 - sqrt(REAL(2)); /* COR-6 */
   *value = exact_value(*p);
 }
 
@@ -95,8 +115,9 @@ void epsilon_greedy_values(real epsilon, real *mostly_right, real *mostly_left) 
 /* The softmax policy */
 
 real softmax_prob_right(const real theta[2]) {
-  real m = fmax(theta[LEFT], theta[RIGHT]); /* SOFT-3: no exponent above 0, so no overflow */
-  real left = exp(theta[LEFT] - m), right = exp(theta[RIGHT] - m);
+  real larger = fmax(theta[LEFT], theta[RIGHT]); /* SOFT-3: no exponent above 0, so no overflow */
+  real left = exp(theta[LEFT] - larger);
+  real right = exp(theta[RIGHT] - larger);
   return right / (left + right); /* SOFT-1 */
 }
 
@@ -114,13 +135,15 @@ static int sample_action(const real theta[2], Rng *rng) {
 
 void discounted_returns(List rewards, real gamma, List *returns) {
   copy(returns, rewards);
-  for (int t = rewards.n - 2; t >= 0; t--)
+  for (int t = rewards.length - 2; t >= 0; t--) {
     returns->at[t] += gamma * returns->at[t + 1]; /* REIN-1 */
+  }
 }
 
 void corridor_rollout(const real theta[2], int max_steps, Rng *rng, List *actions, List *rewards) {
   Move move = {.s_next = 0, .done = false};
-  actions->n = rewards->n = 0;
+  actions->length = 0;
+  rewards->length = 0;
   for (int t = 0; t < max_steps && !move.done; t++) { /* REIN-2 */
     int action = sample_action(theta, rng);
     corridor_step(move.s_next, action, &move);
@@ -133,10 +156,13 @@ void reinforce_update(real theta[2], real *w, List actions, List rewards, real a
                       real alpha_w) {
   List returns = {0};
   discounted_returns(rewards, 1, &returns);
-  for (int t = 0; t < returns.n; t++) {
-    real advantage = returns.at[t] - *w, score[2];
+  for (int t = 0; t < returns.length; t++) {
+    real advantage = returns.at[t] - *w;
+    real score[2];
     score_function(theta, (int)actions.at[t], score); /* REIN-4: from the latest theta */
-    for (int b = LEFT; b <= RIGHT; b++) theta[b] += alpha_theta * advantage * score[b]; /* REIN-3 */
+    for (int b = LEFT; b <= RIGHT; b++) {
+      theta[b] += alpha_theta * advantage * score[b]; /* REIN-3 */
+    }
     *w += alpha_w * advantage; /* REIN-5 */
   }
   free(returns.at);
@@ -144,10 +170,13 @@ void reinforce_update(real theta[2], real *w, List actions, List rewards, real a
 
 void reinforce_corridor(int n_episodes, real alpha_theta, real alpha_w, real init_p_right,
                         int max_steps, Rng *rng, List *totals, List *p_right) {
-  real d = log(init_p_right / (1 - init_p_right));
-  real theta[2] = {-d / 2, d / 2}, w = 0;
-  List actions = {0}, rewards = {0};
-  totals->n = p_right->n = 0;
+  real log_odds = log(init_p_right / (1 - init_p_right));
+  real theta[2] = {-log_odds / 2, log_odds / 2};
+  real w = 0;
+  List actions = {0};
+  List rewards = {0};
+  totals->length = 0;
+  p_right->length = 0;
   for (int episode = 0; episode < n_episodes; episode++) { /* REIN-6: capped episodes count too */
     corridor_rollout(theta, max_steps, rng, &actions, &rewards);
     reinforce_update(theta, &w, actions, rewards, alpha_theta, alpha_w);
@@ -161,17 +190,28 @@ void reinforce_corridor(int n_episodes, real alpha_theta, real alpha_w, real ini
 /* CartPole */
 
 void cartpole_step(real state[4], int action, Step *step) {
-  const real gravity = R(9.8), pole_mass = R(0.1), total_mass = R(1.1), half_length = R(0.5);
-  const real pole_moment = R(0.05), tau = R(0.02);
-  const real x_limit = R(2.4), theta_limit = R(0.20943951023931953);
+  const real gravity = REAL(9.8);
+  const real pole_mass = REAL(0.1);
+  const real total_mass = REAL(1.1);
+  const real half_length = REAL(0.5);
+  const real pole_moment = REAL(0.05);
+  const real tau = REAL(0.02);
+  const real x_limit = REAL(2.4);
+  const real theta_limit = REAL(0.20943951023931953);
 
-  real x = state[0], x_dot = state[1], theta = state[2], theta_dot = state[3];
-  real force = action == RIGHT ? 10 : -10, s = sin(theta), c = cos(theta);
+  real x = state[0];
+  real x_dot = state[1];
+  real theta = state[2];
+  real theta_dot = state[3];
+  real force = action == RIGHT ? 10 : -10;
+  real sine = sin(theta);
+  real cosine = cos(theta);
+
   /* CART-2 */
-  real temp = (force + pole_moment * (theta_dot * theta_dot) * s) / total_mass;
-  real theta_acc =
-      (gravity * s - c * temp) / (half_length * (R(4) / 3 - pole_mass * (c * c) / total_mass));
-  real x_acc = temp - pole_moment * theta_acc * c / total_mass;
+  real temp = (force + pole_moment * (theta_dot * theta_dot) * sine) / total_mass;
+  real effective_length = half_length * (REAL(4) / 3 - pole_mass * (cosine * cosine) / total_mass);
+  real theta_acc = (gravity * sine - cosine * temp) / effective_length;
+  real x_acc = temp - pole_moment * theta_acc * cosine / total_mass;
 
   state[0] = x + tau * x_dot; /* CART-1: positions move by the old velocities */
   state[1] = x_dot + tau * x_acc;
@@ -187,28 +227,34 @@ void cartpole_timed_step(real state[4], int action, int elapsed, Step *step) {
 }
 
 void cartpole_reset(Rng *rng, real state[4]) {
-  for (int i = 0; i < 4; i++) state[i] = R(-0.05) + R(0.1) * draw(rng); /* CART-6 */
+  for (int i = 0; i < 4; i++) {
+    state[i] = REAL(-0.05) + REAL(0.1) * draw(rng); /* CART-6 */
+  }
 }
 
 void cartpole_observe(const real state[4], real observation[4]) {
-  for (int i = 0; i < 4; i++) observation[i] = (float)state[i]; /* CART-7: in either precision */
+  for (int i = 0; i < 4; i++) {
+    observation[i] = (float)state[i]; /* CART-7: in either precision */
+  }
 }
 
 /* The linear policy */
 
-int linear_policy(const real *theta, const real *observation, int n) {
-  return dot(theta, observation, n) > 0 ? RIGHT : LEFT; /* POL-1: a sum of 0 goes left */
+int linear_policy(const real *theta, const real *observation, int length) {
+  return dot(theta, observation, length) > 0 ? RIGHT : LEFT; /* POL-1: a sum of 0 goes left */
 }
 
 real evaluate_policy(const real theta[4], int n_episodes, Rng *rng) {
   real total = 0;
   for (int episode = 0; episode < n_episodes; episode++) { /* POL-2 */
-    real state[4], observation[4];
+    real state[4];
     Step step = {0};
     cartpole_reset(rng, state);
     for (int t = 0; !step.terminated && !step.truncated; t++) {
+      real observation[4];
       cartpole_observe(state, observation);
-      cartpole_timed_step(state, linear_policy(theta, observation, 4), t, &step);
+      int action = linear_policy(theta, observation, 4);
+      cartpole_timed_step(state, action, t, &step);
       total += step.reward;
     }
   }
@@ -229,7 +275,9 @@ static real cartpole_score(List theta, void *context) {
 /* The annealed and Metropolis searches */
 
 static bool accepts(real gain, real temperature, Rng *rng) {
-  if (temperature == 0) return gain > 0;
+  if (temperature == 0) {
+    return gain > 0;
+  }
   real u = draw(rng); /* MET-1: taken whatever the gain, so not inside the || */
   return gain > 0 || u < exp(gain / temperature);
 }
@@ -237,23 +285,26 @@ static bool accepts(real gain, real temperature, Rng *rng) {
 void metropolis_search(int n_params, int n_iter, real *alpha, real decay, real temperature,
                        real cooling, Scorer *score, void *context, Rng *rng, List *best_theta,
                        real *best_score) {
-  List current = {0}, candidate = {0};
+  List current = {0};
+  List candidate = {0};
   fill(&current, n_params, 0);
   real current_score = score(current, context); /* ANN-1: before any noise is drawn */
   copy(best_theta, current);
   *best_score = current_score;
   for (int t = 0; t < n_iter; t++) { /* ANN-5: no early stop */
     copy(&candidate, current);
-    for (int i = 0; i < n_params; i++) candidate.at[i] += (draw(rng) - R(0.5)) * *alpha; /* ANN-2 */
-    real s = score(candidate, context);
-    if (s > *best_score) { /* ANN-3, ANN-4, MET-3: only a new best shrinks the step */
+    for (int i = 0; i < n_params; i++) {
+      candidate.at[i] += (draw(rng) - REAL(0.5)) * *alpha; /* ANN-2 */
+    }
+    real candidate_score = score(candidate, context);
+    if (candidate_score > *best_score) { /* ANN-3, ANN-4, MET-3: only a new best shrinks the step */
       copy(best_theta, candidate);
-      *best_score = s;
+      *best_score = candidate_score;
       *alpha *= decay;
     }
-    if (accepts(s - current_score, temperature, rng)) {
+    if (accepts(candidate_score - current_score, temperature, rng)) {
       copy(&current, candidate);
-      current_score = s;
+      current_score = candidate_score;
     }
     temperature *= cooling; /* MET-2 */
   }
@@ -268,8 +319,8 @@ void annealed_search(int n_params, int n_iter, real *alpha, real decay, Scorer *
                     best_score);
 }
 
-void metropolis_annealing(int n_iter, int n_eval_episodes, real alpha, real decay,
-                          real temperature, real cooling, Rng *rng, real theta[4]) {
+void metropolis_annealing(int n_iter, int n_eval_episodes, real alpha, real decay, real temperature,
+                          real cooling, Rng *rng, real theta[4]) {
   Evaluation evaluation = {n_eval_episodes, rng}; /* MET-4 */
   List best = {0};
   real best_score;
@@ -293,16 +344,23 @@ typedef struct {
 } Candidate;
 
 static int best_first(const void *left, const void *right) {
-  const Candidate *a = left, *b = right;
-  if (a->score != b->score) return a->score > b->score ? -1 : 1;
-  return a->index - b->index; /* CEM-3: the earlier wins a tie, and qsort need not be stable */
+  const Candidate *first = left;
+  const Candidate *second = right;
+  if (first->score != second->score) {
+    return first->score > second->score ? -1 : 1;
+  }
+  /* CEM-3: the earlier wins a tie, and qsort need not be stable. */
+  return first->index - second->index;
 }
 
 static void refit(const Candidate *elites, int n_elite, List *mean, List *sigma) {
-  for (int i = 0; i < mean->n; i++) {
-    real total = 0, squares = 0;
-    for (int k = 0; k < n_elite; k++) total += elites[k].theta.at[i];
+  for (int i = 0; i < mean->length; i++) {
+    real total = 0;
+    for (int k = 0; k < n_elite; k++) {
+      total += elites[k].theta.at[i];
+    }
     mean->at[i] = total / n_elite;
+    real squares = 0;
     for (int k = 0; k < n_elite; k++) {
       real gap = elites[k].theta.at[i] - mean->at[i];
       squares += gap * gap;
@@ -312,15 +370,17 @@ static void refit(const Candidate *elites, int n_elite, List *mean, List *sigma)
 }
 
 void cross_entropy_search(int n_params, int n_iter, int population, int n_elite, real deviation,
-                          real extra_deviation, real extra_iterations, Scorer *score,
-                          void *context, Rng *rng, List *mean, List *sigma) {
+                          real extra_deviation, real extra_iterations, Scorer *score, void *context,
+                          Rng *rng, List *mean, List *sigma) {
   Candidate *candidates = resize(NULL, population, sizeof *candidates);
-  for (int k = 0; k < population; k++) candidates[k] = (Candidate){0};
+  for (int k = 0; k < population; k++) {
+    candidates[k] = (Candidate){0};
+  }
   fill(mean, n_params, 0);
   fill(sigma, n_params, deviation);
   for (int t = 0; t < n_iter; t++) {
     /* CEM-5: this widens the sampling only, and never enters sigma. */
-    real extra = extra_deviation * extra_deviation * fmax(1 - t / extra_iterations, R(0));
+    real extra = extra_deviation * extra_deviation * fmax(1 - t / extra_iterations, REAL(0));
     for (int k = 0; k < population; k++) {
       candidates[k].index = k;
       copy(&candidates[k].theta, *mean);
@@ -330,20 +390,25 @@ void cross_entropy_search(int n_params, int n_iter, int population, int n_elite,
       }
     }
     /* CEM-6: scoring may take draws, so it waits until every candidate has been drawn. */
-    for (int k = 0; k < population; k++) candidates[k].score = score(candidates[k].theta, context);
+    for (int k = 0; k < population; k++) {
+      candidates[k].score = score(candidates[k].theta, context);
+    }
     qsort(candidates, population, sizeof *candidates, best_first);
     refit(candidates, n_elite, mean, sigma);
   }
-  for (int k = 0; k < population; k++) free(candidates[k].theta.at);
+  for (int k = 0; k < population; k++) {
+    free(candidates[k].theta.at);
+  }
   free(candidates);
 }
 
 void cross_entropy_method(int n_iter, int population, int n_elite, real deviation,
                           real extra_deviation, real extra_iterations, Rng *rng, real theta[4]) {
   Evaluation evaluation = {1, rng}; /* CEM-6: one episode for each candidate */
-  List mean = {0}, sigma = {0};
-  cross_entropy_search(4, n_iter, population, n_elite, deviation, extra_deviation,
-                       extra_iterations, cartpole_score, &evaluation, rng, &mean, &sigma);
+  List mean = {0};
+  List sigma = {0};
+  cross_entropy_search(4, n_iter, population, n_elite, deviation, extra_deviation, extra_iterations,
+                       cartpole_score, &evaluation, rng, &mean, &sigma);
   memcpy(theta, mean.at, 4 * sizeof *theta);
   free(mean.at);
   free(sigma.at);
@@ -352,7 +417,9 @@ void cross_entropy_method(int n_iter, int population, int n_elite, real deviatio
 /* REINFORCE on CartPole */
 
 static void get_preferences(const real theta[8], const real observation[4], real preferences[2]) {
-  for (int b = LEFT; b <= RIGHT; b++) preferences[b] = dot(&theta[4 * b], observation, 4);
+  for (int b = LEFT; b <= RIGHT; b++) {
+    preferences[b] = dot(&theta[4 * b], observation, 4);
+  }
 }
 
 void reinforce_cartpole_update(real theta[8], real *w, List observations, List actions,
@@ -360,14 +427,18 @@ void reinforce_cartpole_update(real theta[8], real *w, List observations, List a
   List returns = {0};
   discounted_returns(rewards, gamma, &returns);
   real discount = 1;
-  for (int t = 0; t < returns.n; t++) { /* PG-1 */
+  for (int t = 0; t < returns.length; t++) { /* PG-1 */
     const real *observation = &observations.at[4 * t];
-    real advantage = returns.at[t] - *w, preferences[2], score[2];
+    real advantage = returns.at[t] - *w;
+    real preferences[2];
     get_preferences(theta, observation, preferences);
+    real score[2];
     score_function(preferences, (int)actions.at[t], score);
-    for (int b = LEFT; b <= RIGHT; b++)
-      for (int i = 0; i < 4; i++)
+    for (int b = LEFT; b <= RIGHT; b++) {
+      for (int i = 0; i < 4; i++) {
         theta[4 * b + i] += alpha_theta * discount * advantage * score[b] * observation[i];
+      }
+    }
     *w += alpha_w * advantage; /* PG-2: the discount scales the step of theta, not of w */
     discount *= gamma;
   }
@@ -376,21 +447,31 @@ void reinforce_cartpole_update(real theta[8], real *w, List observations, List a
 
 void reinforce_cartpole(int n_episodes, real alpha_theta, real alpha_w, real gamma, Rng *rng,
                         List *totals, real theta[8]) {
-  List observations = {0}, actions = {0}, rewards = {0};
+  List observations = {0};
+  List actions = {0};
+  List rewards = {0};
   real w = 0;
-  for (int i = 0; i < 8; i++) theta[i] = 0;
-  totals->n = 0;
+  for (int i = 0; i < 8; i++) {
+    theta[i] = 0;
+  }
+  totals->length = 0;
   for (int episode = 0; episode < n_episodes; episode++) { /* PG-3 */
-    real state[4], observation[4], preferences[2];
+    real state[4];
     Step step = {0};
-    observations.n = actions.n = rewards.n = 0;
+    observations.length = 0;
+    actions.length = 0;
+    rewards.length = 0;
     cartpole_reset(rng, state);
     for (int t = 0; !step.terminated && !step.truncated; t++) {
+      real observation[4];
       cartpole_observe(state, observation);
+      real preferences[2];
       get_preferences(theta, observation, preferences);
       int action = sample_action(preferences, rng);
       cartpole_timed_step(state, action, t, &step);
-      for (int i = 0; i < 4; i++) push(&observations, observation[i]);
+      for (int i = 0; i < 4; i++) {
+        push(&observations, observation[i]);
+      }
       push(&actions, action);
       push(&rewards, step.reward);
     }

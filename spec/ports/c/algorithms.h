@@ -18,7 +18,8 @@ enum { LEFT, RIGHT };
  * for its result replaces the contents. Running out of memory aborts. */
 typedef struct {
   real *at;
-  int n, capacity;
+  int length;
+  int capacity;
 } List;
 
 void push(List *list, real value);
@@ -65,7 +66,8 @@ void reinforce_corridor(int n_episodes, real alpha_theta, real alpha_w, real ini
 
 typedef struct {
   real reward;
-  bool terminated, truncated;
+  bool terminated;
+  bool truncated;
 } Step;
 
 void cartpole_step(real state[4], int action, Step *step);
@@ -75,7 +77,7 @@ void cartpole_observe(const real state[4], real observation[4]);
 
 /* The linear policy (POL) */
 
-int linear_policy(const real *theta, const real *observation, int n);
+int linear_policy(const real *theta, const real *observation, int length);
 real evaluate_policy(const real theta[4], int n_episodes, Rng *rng);
 
 /* Searches (ANN, MET, CEM). Each maximises score(theta, context). */
@@ -89,15 +91,15 @@ void metropolis_search(int n_params, int n_iter, real *alpha, real decay, real t
                        real cooling, Scorer *score, void *context, Rng *rng, List *best_theta,
                        real *best_score);
 void cross_entropy_search(int n_params, int n_iter, int population, int n_elite, real deviation,
-                          real extra_deviation, real extra_iterations, Scorer *score,
-                          void *context, Rng *rng, List *mean, List *sigma);
+                          real extra_deviation, real extra_iterations, Scorer *score, void *context,
+                          Rng *rng, List *mean, List *sigma);
 
 /* The same searches, for a linear policy on CartPole */
 
 void simulated_annealing(int n_iter, int n_eval_episodes, real alpha, real decay, Rng *rng,
                          real theta[4]);
-void metropolis_annealing(int n_iter, int n_eval_episodes, real alpha, real decay,
-                          real temperature, real cooling, Rng *rng, real theta[4]);
+void metropolis_annealing(int n_iter, int n_eval_episodes, real alpha, real decay, real temperature,
+                          real cooling, Rng *rng, real theta[4]);
 void cross_entropy_method(int n_iter, int population, int n_elite, real deviation,
                           real extra_deviation, real extra_iterations, Rng *rng, real theta[4]);
 

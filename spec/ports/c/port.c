@@ -1,59 +1,431 @@
-/* The adapter for guide/protocol.md. Build: cc -std=c11 -O2 [-DFLOAT32] algorithms.c port.c -lm */
-#include <stdio.h>
-#include <string.h>
+/* Serves algorithms.c over the protocol: a handler for each operation, and then their table.
+ * Build: cc -std=c11 -O2 [-DFLOAT32] algorithms.c port.c -lm */
+#include <stdlib.h>
+
 #include "algorithms.h"
-static char word[64]; static real x[16]; static List a, b, c, d; /* the request; d is draws[] */
-static real y[8]; static Move m; static Step s; /* results; those that are lists reuse a, b, c */
-static List seen; static int scored, used, has_draws; /* what script and draw keep track of */
-static double get(void) { double v; return scanf("%lf", &v) == 1 ? v : 0; }
-static void get_list(List *l) { l->n = 0; for (int n = get(); n > 0; n--) push(l, get()); }
-static void put(double v) { printf("%.17g ", v); }
-static void put_n(const real *v, int n) { for (int i = 0; i < n; i++) put(v[i]); }
-static void list(List l) { put(l.n), put_n(l.at, l.n); }
-static real draw(Rng *rng) { return d.n ? d.at[used++ % d.n] : splitmix64(rng); } /* tape or own */
-static real script(List theta, void *log) { append(log, theta); return a.at[scored++ % a.n]; }
-/* Offers an operation, or reads its fields f: a digit is so many numbers for x, a letter a list. */
-static bool is(const char *name, const char *f) {
-  if (!strcmp(word, "hello")) printf(" %s", name);
-  for (real *next = x; !strcmp(word, name) && *f; has_draws = *f++ == 'd')
-    if (*f <= '9') for (int n = *f - '0'; n > 0; n--) *next++ = get();
-    else get_list(*f == 'a' ? &a : *f == 'b' ? &b : *f == 'c' ? &c : &d);
-  return !strcmp(word, name);
+#include "protocol.h"
+
+/* A request's lists, draws and scores, in the types that the algorithms take */
+
+/* The result points into the request: do not grow it or free it. */
+static List read_list(Exchange *exchange) {
+  Numbers numbers = read_numbers(exchange);
+  return (List){.at = numbers.at, .length = numbers.length};
 }
-#define ON(op, f, ...) if (is(#op, f) && (op(__VA_ARGS__), true)) /* read f, call op, then reply */
-int main(void) {
-  for (Rng rng = {draw, 0}; scanf("%63s", word) == 1; puts(""), fflush(stdout)) {
-    if (!strcmp(word, "hello")) get(), printf("rlref 1 float%zu both", 8 * sizeof(real));
-    if (!strcmp(word, "seed")) rng.state = get(), printf("ok");
-    ON(corridor_step, "2", x[0], x[1], &m) put(m.s_next), put(m.reward), put(m.done);
-    if (is("exact_value", "1")) put(exact_value(x[0]));
-    ON(optimal_policy, "", &y[0], &y[1]) put_n(y, 2);
-    ON(epsilon_greedy_values, "1", x[0], &y[0], &y[1]) put_n(y, 2);
-    if (is("softmax_prob_right", "2")) put(softmax_prob_right(x));
-    ON(score_function, "3", x, x[2], y) put_n(y, 2);
-    ON(discounted_returns, "a1", a, x[0], &b) list(b);
-    ON(corridor_rollout, "3d", x, x[2], &rng, &a, &b) list(a), list(b);
-    ON(reinforce_update, "3ab2", x, &x[2], a, b, x[3], x[4]) put_n(x, 3);
-    ON(reinforce_corridor, "5d", x[0], x[1], x[2], x[3], x[4], &rng, &a, &b) list(a), list(b);
-    ON(cartpole_step, "5", x, x[4], &s) put_n(x, 4), put(s.reward), put(s.terminated);
-    ON(cartpole_timed_step, "6", x, x[4], x[5], &s)
-      put_n(x, 4), put(s.reward), put(s.terminated), put(s.truncated);
-    ON(cartpole_reset, "d", &rng, y) put_n(y, 4);
-    ON(cartpole_observe, "4", x, y) put_n(y, 4);
-    if (is("linear_policy", "ab")) put(linear_policy(a.at, b.at, a.n));
-    if (is("evaluate_policy", "5d")) put(evaluate_policy(x, x[4], &rng));
-    ON(annealed_search, "4ad", x[0], x[1], &x[2], x[3], script, &seen, &rng, &b, y)
-      list(seen), list(b), put(y[0]), put(x[2]);
-    ON(simulated_annealing, "4d", x[0], x[1], x[2], x[3], &rng, y) put_n(y, 4);
-    ON(metropolis_search, "6ad", x[0], x[1], &x[2], x[3], x[4], x[5], script, &seen, &rng, &b, y)
-      list(seen), list(b), put(y[0]), put(x[2]);
-    ON(metropolis_annealing, "6d", x[0], x[1], x[2], x[3], x[4], x[5], &rng, y) put_n(y, 4);
-    if (is("standard_normal", "d")) put(standard_normal(&rng));
-    ON(cross_entropy_search, "7ad", x[0], x[1], x[2], x[3], x[4], x[5], x[6],
-       script, &seen, &rng, &b, &c) list(seen), list(b), list(c);
-    ON(cross_entropy_method, "6d", x[0], x[1], x[2], x[3], x[4], x[5], &rng, y) put_n(y, 4);
-    ON(reinforce_cartpole_update, "9abc3", x, &x[8], a, b, c, x[9], x[10], x[11]) put_n(x, 9);
-    ON(reinforce_cartpole, "4d", x[0], x[1], x[2], x[3], &rng, &a, y) list(a), put_n(y, 8);
-    if (has_draws) put(used), has_draws = used = scored = seen.n = 0;
+
+typedef struct {
+  Rng rng; /* first, so that a pointer to it is also a pointer to the Draws */
+  Exchange *exchange;
+} Draws;
+
+static real draw_from_exchange(Rng *rng) {
+  Draws *draws = (Draws *)rng;
+  return next_draw(draws->exchange);
+}
+
+static Draws read_rng(Exchange *exchange) {
+  read_draws(exchange);
+  return (Draws){.rng = {.draw = draw_from_exchange}, .exchange = exchange};
+}
+
+static real scripted_score(List theta, void *exchange) {
+  return next_score(exchange, theta.at, theta.length);
+}
+
+/* The short corridor */
+
+static void handle_corridor_step(Exchange *exchange) {
+  int cell = read_whole(exchange);
+  int action = read_whole(exchange);
+
+  Move move;
+  corridor_step(cell, action, &move);
+
+  write_number(exchange, move.s_next);
+  write_number(exchange, move.reward);
+  write_number(exchange, move.done);
+}
+
+static void handle_exact_value(Exchange *exchange) {
+  real p_right = read_real(exchange);
+  write_number(exchange, exact_value(p_right));
+}
+
+static void handle_optimal_policy(Exchange *exchange) {
+  real p_right;
+  real value;
+  optimal_policy(&p_right, &value);
+
+  write_number(exchange, p_right);
+  write_number(exchange, value);
+}
+
+static void handle_epsilon_greedy_values(Exchange *exchange) {
+  real epsilon = read_real(exchange);
+
+  real mostly_right;
+  real mostly_left;
+  epsilon_greedy_values(epsilon, &mostly_right, &mostly_left);
+
+  write_number(exchange, mostly_right);
+  write_number(exchange, mostly_left);
+}
+
+/* The softmax policy */
+
+static void handle_softmax_prob_right(Exchange *exchange) {
+  real theta[2];
+  read_array(exchange, theta, 2);
+  write_number(exchange, softmax_prob_right(theta));
+}
+
+static void handle_score_function(Exchange *exchange) {
+  real theta[2];
+  read_array(exchange, theta, 2);
+  int action = read_whole(exchange);
+
+  real score[2];
+  score_function(theta, action, score);
+
+  write_array(exchange, score, 2);
+}
+
+/* REINFORCE in the corridor */
+
+static void handle_discounted_returns(Exchange *exchange) {
+  List rewards = read_list(exchange);
+  real gamma = read_real(exchange);
+
+  List returns = {0};
+  discounted_returns(rewards, gamma, &returns);
+
+  write_list(exchange, returns.at, returns.length);
+  free(returns.at);
+}
+
+static void handle_corridor_rollout(Exchange *exchange) {
+  real theta[2];
+  read_array(exchange, theta, 2);
+  int max_steps = read_whole(exchange);
+  Draws draws = read_rng(exchange);
+
+  List actions = {0};
+  List rewards = {0};
+  corridor_rollout(theta, max_steps, &draws.rng, &actions, &rewards);
+
+  write_list(exchange, actions.at, actions.length);
+  write_list(exchange, rewards.at, rewards.length);
+  free(actions.at);
+  free(rewards.at);
+}
+
+static void handle_reinforce_update(Exchange *exchange) {
+  real theta[2];
+  read_array(exchange, theta, 2);
+  real baseline = read_real(exchange);
+  List actions = read_list(exchange);
+  List rewards = read_list(exchange);
+  real alpha_theta = read_real(exchange);
+  real alpha_w = read_real(exchange);
+
+  reinforce_update(theta, &baseline, actions, rewards, alpha_theta, alpha_w);
+
+  write_array(exchange, theta, 2);
+  write_number(exchange, baseline);
+}
+
+static void handle_reinforce_corridor(Exchange *exchange) {
+  int n_episodes = read_whole(exchange);
+  real alpha_theta = read_real(exchange);
+  real alpha_w = read_real(exchange);
+  real init_p_right = read_real(exchange);
+  int max_steps = read_whole(exchange);
+  Draws draws = read_rng(exchange);
+
+  List totals = {0};
+  List p_right = {0};
+  reinforce_corridor(n_episodes, alpha_theta, alpha_w, init_p_right, max_steps, &draws.rng, &totals,
+                     &p_right);
+
+  write_list(exchange, totals.at, totals.length);
+  write_list(exchange, p_right.at, p_right.length);
+  free(totals.at);
+  free(p_right.at);
+}
+
+/* CartPole */
+
+static void handle_cartpole_step(Exchange *exchange) {
+  real state[4];
+  read_array(exchange, state, 4);
+  int action = read_whole(exchange);
+
+  Step step;
+  cartpole_step(state, action, &step);
+
+  write_array(exchange, state, 4);
+  write_number(exchange, step.reward);
+  write_number(exchange, step.terminated);
+}
+
+static void handle_cartpole_timed_step(Exchange *exchange) {
+  real state[4];
+  read_array(exchange, state, 4);
+  int action = read_whole(exchange);
+  int elapsed = read_whole(exchange);
+
+  Step step;
+  cartpole_timed_step(state, action, elapsed, &step);
+
+  write_array(exchange, state, 4);
+  write_number(exchange, step.reward);
+  write_number(exchange, step.terminated);
+  write_number(exchange, step.truncated);
+}
+
+static void handle_cartpole_reset(Exchange *exchange) {
+  Draws draws = read_rng(exchange);
+
+  real state[4];
+  cartpole_reset(&draws.rng, state);
+
+  write_array(exchange, state, 4);
+}
+
+static void handle_cartpole_observe(Exchange *exchange) {
+  real state[4];
+  read_array(exchange, state, 4);
+
+  real observation[4];
+  cartpole_observe(state, observation);
+
+  write_array(exchange, observation, 4);
+}
+
+/* The linear policy */
+
+static void handle_linear_policy(Exchange *exchange) {
+  List theta = read_list(exchange);
+  List observation = read_list(exchange);
+  if (theta.length != observation.length) {
+    refuse(exchange, "the two lists differ in length");
+    return;
   }
+  write_number(exchange, linear_policy(theta.at, observation.at, theta.length));
+}
+
+static void handle_evaluate_policy(Exchange *exchange) {
+  real theta[4];
+  read_array(exchange, theta, 4);
+  int n_episodes = read_whole(exchange);
+  Draws draws = read_rng(exchange);
+
+  write_number(exchange, evaluate_policy(theta, n_episodes, &draws.rng));
+}
+
+/* The annealed and Metropolis searches */
+
+static void handle_annealed_search(Exchange *exchange) {
+  int n_params = read_whole(exchange);
+  int n_iter = read_whole(exchange);
+  real alpha = read_real(exchange);
+  real decay = read_real(exchange);
+  read_scores(exchange);
+  Draws draws = read_rng(exchange);
+
+  List best_theta = {0};
+  real best_score;
+  annealed_search(n_params, n_iter, &alpha, decay, scripted_score, exchange, &draws.rng,
+                  &best_theta, &best_score);
+
+  write_candidates(exchange);
+  write_list(exchange, best_theta.at, best_theta.length);
+  write_number(exchange, best_score);
+  write_number(exchange, alpha);
+  free(best_theta.at);
+}
+
+static void handle_simulated_annealing(Exchange *exchange) {
+  int n_iter = read_whole(exchange);
+  int n_eval_episodes = read_whole(exchange);
+  real alpha = read_real(exchange);
+  real decay = read_real(exchange);
+  Draws draws = read_rng(exchange);
+
+  real theta[4];
+  simulated_annealing(n_iter, n_eval_episodes, alpha, decay, &draws.rng, theta);
+
+  write_array(exchange, theta, 4);
+}
+
+static void handle_metropolis_search(Exchange *exchange) {
+  int n_params = read_whole(exchange);
+  int n_iter = read_whole(exchange);
+  real alpha = read_real(exchange);
+  real decay = read_real(exchange);
+  real temperature = read_real(exchange);
+  real cooling = read_real(exchange);
+  read_scores(exchange);
+  Draws draws = read_rng(exchange);
+
+  List best_theta = {0};
+  real best_score;
+  metropolis_search(n_params, n_iter, &alpha, decay, temperature, cooling, scripted_score, exchange,
+                    &draws.rng, &best_theta, &best_score);
+
+  write_candidates(exchange);
+  write_list(exchange, best_theta.at, best_theta.length);
+  write_number(exchange, best_score);
+  write_number(exchange, alpha);
+  free(best_theta.at);
+}
+
+static void handle_metropolis_annealing(Exchange *exchange) {
+  int n_iter = read_whole(exchange);
+  int n_eval_episodes = read_whole(exchange);
+  real alpha = read_real(exchange);
+  real decay = read_real(exchange);
+  real temperature = read_real(exchange);
+  real cooling = read_real(exchange);
+  Draws draws = read_rng(exchange);
+
+  real theta[4];
+  metropolis_annealing(n_iter, n_eval_episodes, alpha, decay, temperature, cooling, &draws.rng,
+                       theta);
+
+  write_array(exchange, theta, 4);
+}
+
+/* The cross-entropy method */
+
+static void handle_standard_normal(Exchange *exchange) {
+  Draws draws = read_rng(exchange);
+  write_number(exchange, standard_normal(&draws.rng));
+}
+
+static void handle_cross_entropy_search(Exchange *exchange) {
+  int n_params = read_whole(exchange);
+  int n_iter = read_whole(exchange);
+  int population = read_whole(exchange);
+  int n_elite = read_whole(exchange);
+  real deviation = read_real(exchange);
+  real extra_deviation = read_real(exchange);
+  real extra_iterations = read_real(exchange);
+  read_scores(exchange);
+  Draws draws = read_rng(exchange);
+
+  List mean = {0};
+  List sigma = {0};
+  cross_entropy_search(n_params, n_iter, population, n_elite, deviation, extra_deviation,
+                       extra_iterations, scripted_score, exchange, &draws.rng, &mean, &sigma);
+
+  write_candidates(exchange);
+  write_list(exchange, mean.at, mean.length);
+  write_list(exchange, sigma.at, sigma.length);
+  free(mean.at);
+  free(sigma.at);
+}
+
+static void handle_cross_entropy_method(Exchange *exchange) {
+  int n_iter = read_whole(exchange);
+  int population = read_whole(exchange);
+  int n_elite = read_whole(exchange);
+  real deviation = read_real(exchange);
+  real extra_deviation = read_real(exchange);
+  real extra_iterations = read_real(exchange);
+  Draws draws = read_rng(exchange);
+
+  real theta[4];
+  cross_entropy_method(n_iter, population, n_elite, deviation, extra_deviation, extra_iterations,
+                       &draws.rng, theta);
+
+  write_array(exchange, theta, 4);
+}
+
+/* REINFORCE on CartPole */
+
+static void handle_reinforce_cartpole_update(Exchange *exchange) {
+  real theta[8];
+  read_array(exchange, theta, 8);
+  real baseline = read_real(exchange);
+  List observations = read_list(exchange);
+  List actions = read_list(exchange);
+  List rewards = read_list(exchange);
+  real alpha_theta = read_real(exchange);
+  real alpha_w = read_real(exchange);
+  real gamma = read_real(exchange);
+
+  reinforce_cartpole_update(theta, &baseline, observations, actions, rewards, alpha_theta, alpha_w,
+                            gamma);
+
+  write_array(exchange, theta, 8);
+  write_number(exchange, baseline);
+}
+
+static void handle_reinforce_cartpole(Exchange *exchange) {
+  int n_episodes = read_whole(exchange);
+  real alpha_theta = read_real(exchange);
+  real alpha_w = read_real(exchange);
+  real gamma = read_real(exchange);
+  Draws draws = read_rng(exchange);
+
+  List totals = {0};
+  real theta[8];
+  reinforce_cartpole(n_episodes, alpha_theta, alpha_w, gamma, &draws.rng, &totals, theta);
+
+  write_list(exchange, totals.at, totals.length);
+  write_array(exchange, theta, 8);
+  free(totals.at);
+}
+
+/* The port */
+
+static const Operation operations[] = {
+    {"corridor_step", handle_corridor_step},
+    {"exact_value", handle_exact_value},
+    {"optimal_policy", handle_optimal_policy},
+    {"epsilon_greedy_values", handle_epsilon_greedy_values},
+    {"softmax_prob_right", handle_softmax_prob_right},
+    {"score_function", handle_score_function},
+    {"discounted_returns", handle_discounted_returns},
+    {"corridor_rollout", handle_corridor_rollout},
+    {"reinforce_update", handle_reinforce_update},
+    {"reinforce_corridor", handle_reinforce_corridor},
+    {"cartpole_step", handle_cartpole_step},
+    {"cartpole_timed_step", handle_cartpole_timed_step},
+    {"cartpole_reset", handle_cartpole_reset},
+    {"cartpole_observe", handle_cartpole_observe},
+    {"linear_policy", handle_linear_policy},
+    {"evaluate_policy", handle_evaluate_policy},
+    {"annealed_search", handle_annealed_search},
+    {"simulated_annealing", handle_simulated_annealing},
+    {"metropolis_search", handle_metropolis_search},
+    {"metropolis_annealing", handle_metropolis_annealing},
+    {"standard_normal", handle_standard_normal},
+    {"cross_entropy_search", handle_cross_entropy_search},
+    {"cross_entropy_method", handle_cross_entropy_method},
+    {"reinforce_cartpole_update", handle_reinforce_cartpole_update},
+    {"reinforce_cartpole", handle_reinforce_cartpole},
+};
+
+static Rng generator = {.draw = splitmix64};
+
+static void seed_generator(uint32_t seed) {
+  generator.state = seed;
+}
+
+static real draw_from_generator(void) {
+  return splitmix64(&generator);
+}
+
+int main(void) {
+  Port port = {
+      .operations = operations,
+      .n_operations = sizeof operations / sizeof operations[0],
+      .draws = "both",
+      .seed = seed_generator,
+      .draw = draw_from_generator,
+  };
+  serve(&port);
+  return 0;
 }
