@@ -24,12 +24,12 @@ pub struct SplitMix64(pub u64);
 impl SplitMix64 {
     pub fn draw(&mut self) -> f64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut z = self.0;
-        z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        z ^= z >> 31;
+        let mut mixed = self.0;
+        mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^= mixed >> 31;
         // Keep only the 53 bits that an f64 holds: more could round up to 1.
-        (z >> 11) as f64 / (1u64 << 53) as f64
+        (mixed >> 11) as f64 / (1u64 << 53) as f64
     }
 }
 
@@ -70,8 +70,8 @@ pub fn epsilon_greedy_values(epsilon: f64) -> (f64, f64) {
 /// SOFT-1: the chance of going right under the preferences (left, right).
 pub fn softmax_prob_right(theta: [f64; 2]) -> f64 {
     // SOFT-3: with the larger preference taken off, no exponential can overflow.
-    let m = theta[LEFT].max(theta[RIGHT]);
-    let [left, right] = theta.map(|preference| (preference - m).exp());
+    let larger = theta[LEFT].max(theta[RIGHT]);
+    let [left, right] = theta.map(|preference| (preference - larger).exp());
     right / (left + right)
 }
 
@@ -93,10 +93,10 @@ fn sample_action(theta: [f64; 2], draw: &mut Draw) -> Action {
 /// REIN-1: the return from each step.
 pub fn discounted_returns(rewards: &[f64], gamma: f64) -> Vec<f64> {
     let mut returns = rewards.to_vec();
-    let mut g = 0.0;
-    for r in returns.iter_mut().rev() {
-        g = *r + gamma * g;
-        *r = g;
+    let mut from_here = 0.0;
+    for entry in returns.iter_mut().rev() {
+        from_here = *entry + gamma * from_here;
+        *entry = from_here;
     }
     returns
 }
@@ -107,7 +107,8 @@ pub fn corridor_rollout(
     max_steps: usize,
     draw: &mut Draw,
 ) -> (Vec<Action>, Vec<f64>) {
-    let (mut actions, mut rewards) = (Vec::new(), Vec::new());
+    let mut actions = Vec::new();
+    let mut rewards = Vec::new();
     let mut s = 0;
     for _ in 0..max_steps {
         let action = sample_action(theta, draw);
@@ -131,8 +132,8 @@ pub fn reinforce_update(
     alpha_theta: f64,
     alpha_w: f64,
 ) -> ([f64; 2], f64) {
-    for (&action, g) in actions.iter().zip(discounted_returns(rewards, 1.0)) {
-        let advantage = g - w;
+    for (&action, step_return) in actions.iter().zip(discounted_returns(rewards, 1.0)) {
+        let advantage = step_return - w;
         // REIN-4: π comes from the θ that the step before left, not the θ that played.
         let score = score_function(theta, action);
         for b in [LEFT, RIGHT] {
@@ -152,9 +153,11 @@ pub fn reinforce_corridor(
     max_steps: usize,
     draw: &mut Draw,
 ) -> (Vec<f64>, Vec<f64>) {
-    let d = (init_p_right / (1.0 - init_p_right)).ln();
-    let (mut theta, mut w) = ([-d / 2.0, d / 2.0], 0.0);
-    let (mut totals, mut p_right) = (Vec::new(), Vec::new());
+    let log_odds = (init_p_right / (1.0 - init_p_right)).ln();
+    let mut theta = [-log_odds / 2.0, log_odds / 2.0];
+    let mut w = 0.0;
+    let mut totals = Vec::new();
+    let mut p_right = Vec::new();
     for _ in 0..n_episodes {
         let (actions, rewards) = corridor_rollout(theta, max_steps, draw);
         (theta, w) = reinforce_update(theta, w, &actions, &rewards, alpha_theta, alpha_w);
@@ -189,15 +192,17 @@ pub fn cartpole_step(state: State, action: Action) -> (State, f64, bool) {
     let force = if action == RIGHT { FORCE } else { -FORCE };
 
     // CART-2
-    let (s, c) = theta.sin_cos();
-    let temp = (force + POLE_MASS_LENGTH * (theta_dot * theta_dot) * s) / TOTAL_MASS;
-    let theta_acc =
-        (GRAVITY * s - c * temp) / (HALF_LENGTH * (4.0 / 3.0 - POLE_MASS * (c * c) / TOTAL_MASS));
-    let x_acc = temp - POLE_MASS_LENGTH * theta_acc * c / TOTAL_MASS;
+    let (sin, cos) = theta.sin_cos();
+    let temp = (force + POLE_MASS_LENGTH * (theta_dot * theta_dot) * sin) / TOTAL_MASS;
+    let effective_length = HALF_LENGTH * (4.0 / 3.0 - POLE_MASS * (cos * cos) / TOTAL_MASS);
+    let theta_acc = (GRAVITY * sin - cos * temp) / effective_length;
+    let x_acc = temp - POLE_MASS_LENGTH * theta_acc * cos / TOTAL_MASS;
 
     // CART-1: the positions go first, so that they move by the old velocities.
-    let (x, theta) = (x + TAU * x_dot, theta + TAU * theta_dot);
-    let (x_dot, theta_dot) = (x_dot + TAU * x_acc, theta_dot + TAU * theta_acc);
+    let x = x + TAU * x_dot;
+    let theta = theta + TAU * theta_dot;
+    let x_dot = x_dot + TAU * x_acc;
+    let theta_dot = theta_dot + TAU * theta_acc;
 
     // CART-3: a state on a limit has not failed. CART-4: the failing step pays too.
     let terminated = x.abs() > X_LIMIT || theta.abs() > THETA_LIMIT;
@@ -246,8 +251,12 @@ fn cartpole_episode(
 
 // The linear policy
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+fn dot(weights: &[f64], inputs: &[f64]) -> f64 {
+    weights
+        .iter()
+        .zip(inputs)
+        .map(|(weight, input)| weight * input)
+        .sum()
 }
 
 /// POL-1: pushes right only above 0, so θ = 0 pushes left.
@@ -267,7 +276,10 @@ pub fn evaluate_policy(theta: &[f64], n_episodes: usize, draw: &mut Draw) -> f64
 
 /// ANN-2: a candidate around `centre`, with one draw for each coordinate.
 fn perturb(centre: &[f64], alpha: f64, draw: &mut Draw) -> Vec<f64> {
-    centre.iter().map(|x| x + (draw() - 0.5) * alpha).collect()
+    centre
+        .iter()
+        .map(|value| value + (draw() - 0.5) * alpha)
+        .collect()
 }
 
 /// The best θ, its score and the final α. `score` is lent the stream, which it shares (ANN-6).
@@ -285,10 +297,11 @@ pub fn annealed_search(
     // ANN-5: no score ends the search early.
     for _ in 0..n_iter {
         let candidate = perturb(&best, alpha, draw);
-        let s = score(&candidate, draw);
+        let candidate_score = score(&candidate, draw);
         // ANN-3: a tie is rejected. ANN-4: α shrinks only on acceptance.
-        if s > best_score {
-            (best, best_score) = (candidate, s);
+        if candidate_score > best_score {
+            best = candidate;
+            best_score = candidate_score;
             alpha *= decay;
         }
     }
@@ -304,7 +317,8 @@ pub fn simulated_annealing(
     draw: &mut Draw,
 ) -> Vec<f64> {
     let score = |theta: &[f64], draw: &mut Draw| evaluate_policy(theta, n_eval_episodes, draw);
-    annealed_search(4, n_iter, alpha, decay, score, draw).0
+    let (best, _, _) = annealed_search(4, n_iter, alpha, decay, score, draw);
+    best
 }
 
 /// MET-1: whether a candidate becomes the current point.
@@ -329,17 +343,20 @@ pub fn metropolis_search(
 ) -> (Vec<f64>, f64, f64) {
     let mut best = vec![0.0; n_params];
     let mut best_score = score(&best, draw);
-    let (mut current, mut current_score) = (best.clone(), best_score);
+    let mut current = best.clone();
+    let mut current_score = best_score;
     for _ in 0..n_iter {
         let candidate = perturb(&current, alpha, draw);
-        let s = score(&candidate, draw);
+        let candidate_score = score(&candidate, draw);
         // MET-3: α follows the best point, not the current one.
-        if s > best_score {
-            (best, best_score) = (candidate.clone(), s);
+        if candidate_score > best_score {
+            best = candidate.clone();
+            best_score = candidate_score;
             alpha *= decay;
         }
-        if accepts(s - current_score, temperature, draw) {
-            (current, current_score) = (candidate, s);
+        if accepts(candidate_score - current_score, temperature, draw) {
+            current = candidate;
+            current_score = candidate_score;
         }
         temperature *= cooling; // MET-2: accepted or not.
     }
@@ -357,14 +374,17 @@ pub fn metropolis_annealing(
     draw: &mut Draw,
 ) -> Vec<f64> {
     let score = |theta: &[f64], draw: &mut Draw| evaluate_policy(theta, n_eval_episodes, draw);
-    metropolis_search(4, n_iter, alpha, decay, temperature, cooling, score, draw).0
+    let (best, _, _) =
+        metropolis_search(4, n_iter, alpha, decay, temperature, cooling, score, draw);
+    best
 }
 
 // The cross-entropy method
 
 /// CEM-1: the cosine half of Box–Muller. A draw can be 0 but never 1, hence the log of 1 − u.
 pub fn standard_normal(draw: &mut Draw) -> f64 {
-    let (u, v) = (draw(), draw());
+    let u = draw();
+    let v = draw();
     (-2.0 * (1.0 - u).ln()).sqrt() * (2.0 * PI * v).cos()
 }
 
@@ -372,16 +392,19 @@ pub fn standard_normal(draw: &mut Draw) -> f64 {
 fn sample_candidate(mean: &[f64], sigma: &[f64], extra: f64, draw: &mut Draw) -> Vec<f64> {
     mean.iter()
         .zip(sigma)
-        .map(|(m, s)| m + (s * s + extra).sqrt() * standard_normal(draw))
+        .map(|(mean, sigma)| mean + (sigma * sigma + extra).sqrt() * standard_normal(draw))
         .collect()
 }
 
 /// CEM-4: the mean and σ of one coordinate of the elites. Dividing by n allows a single elite.
 fn refit(values: &[f64]) -> (f64, f64) {
-    let n = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / n;
-    let squares: f64 = values.iter().map(|x| (x - mean) * (x - mean)).sum();
-    (mean, (squares / n).sqrt())
+    let count = values.len() as f64;
+    let mean = values.iter().sum::<f64>() / count;
+    let squares: f64 = values
+        .iter()
+        .map(|value| (value - mean) * (value - mean))
+        .sum();
+    (mean, (squares / count).sqrt())
 }
 
 /// The final mean and σ of each coordinate.
@@ -396,7 +419,8 @@ pub fn cross_entropy_search(
     mut score: impl FnMut(&[f64], &mut Draw) -> f64,
     draw: &mut Draw,
 ) -> (Vec<f64>, Vec<f64>) {
-    let (mut mean, mut sigma) = (vec![0.0; n_params], vec![deviation; n_params]);
+    let mut mean = vec![0.0; n_params];
+    let mut sigma = vec![deviation; n_params];
     for t in 0..n_iter {
         // CEM-5: this widens the sampling only, so it is never added into σ.
         let fade = (1.0 - t as f64 / extra_iterations).max(0.0);
@@ -406,12 +430,16 @@ pub fn cross_entropy_search(
         let candidates: Vec<_> = (0..population)
             .map(|_| sample_candidate(&mean, &sigma, extra, draw))
             .collect();
-        let mut ranked: Vec<_> = candidates.iter().map(|c| (score(c, draw), c)).collect();
+        let mut ranked: Vec<_> = candidates
+            .iter()
+            .map(|theta| (score(theta, draw), theta))
+            .collect();
 
         // CEM-3: a stable sort keeps ties in the order drawn. `total_cmp` would split 0 from −0.
-        ranked.sort_by(|a, b| b.0.partial_cmp(&a.0).expect("a score is NaN"));
+        ranked.sort_by(|(left, _), (right, _)| right.partial_cmp(left).expect("a score is NaN"));
+        let elites = &ranked[..n_elite];
         for i in 0..n_params {
-            let values: Vec<_> = ranked[..n_elite].iter().map(|(_, c)| c[i]).collect();
+            let values: Vec<_> = elites.iter().map(|(_, theta)| theta[i]).collect();
             (mean[i], sigma[i]) = refit(&values);
         }
     }
@@ -464,8 +492,8 @@ pub fn reinforce_cartpole_update(
 ) -> (Weights, f64) {
     let returns = discounted_returns(rewards, gamma);
     let mut discount = 1.0; // PG-2: γᵗ, which scales the step of θ and not the step of w.
-    for ((observation, &action), g) in observations.iter().zip(actions).zip(returns) {
-        let advantage = g - w;
+    for ((observation, &action), step_return) in observations.iter().zip(actions).zip(returns) {
+        let advantage = step_return - w;
         // Taken before either row moves, since π depends on both.
         let score = score_function(preferences(&theta, observation), action);
         for b in [LEFT, RIGHT] {
@@ -488,10 +516,12 @@ pub fn reinforce_cartpole(
     gamma: f64,
     draw: &mut Draw,
 ) -> (Vec<f64>, Weights) {
-    let (mut theta, mut w) = (Weights::default(), 0.0);
+    let mut theta = Weights::default();
+    let mut w = 0.0;
     let mut totals = Vec::new();
     for _ in 0..n_episodes {
-        let (mut observations, mut actions) = (Vec::new(), Vec::new());
+        let mut observations = Vec::new();
+        let mut actions = Vec::new();
         let policy = |observation, draw: &mut Draw| {
             let action = sample_action(preferences(&theta, &observation), draw);
             observations.push(observation);
