@@ -7,14 +7,30 @@
 const LEFT = 0;
 const RIGHT = 1;
 
-const zeros = (length) => new Array(length).fill(0);
-const times = (length, make) => zeros(length).map(() => make());
-const sum = (values) => values.reduce((total, value) => total + value, 0);
-const dot = (a, b) => a.reduce((total, value, i) => total + value * b[i], 0);
+function zeros(length) {
+  return new Array(length).fill(0);
+}
+
+/** The results of calling `make` so many times. */
+function times(length, make) {
+  return zeros(length).map(() => make());
+}
+
+function sum(values) {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+function dot(weights, inputs) {
+  return weights.reduce((total, weight, i) => total + weight * inputs[i], 0);
+}
 
 /** A `random` that repeats for a 32-bit seed: Doty-Humphrey's Small Fast Chaotic generator. */
 export function seededRandom(seed) {
-  let [a, b, c, counter] = [0, seed | 0, 0, 1];
+  // The three words of state keep their published names. `| 0` wraps a sum to 32 bits.
+  let a = 0;
+  let b = seed | 0;
+  let c = 0;
+  let counter = 1;
   function random() {
     const output = (a + b + counter) | 0;
     counter = (counter + 1) | 0;
@@ -23,7 +39,10 @@ export function seededRandom(seed) {
     c = (((c << 21) | (c >>> 11)) + output) | 0;
     return (output >>> 0) / 2 ** 32;
   }
-  for (let i = 0; i < 16; i++) random(); // Mix, so that nearby seeds give unrelated streams.
+  // Mix, so that nearby seeds give unrelated streams.
+  for (let i = 0; i < 16; i++) {
+    random();
+  }
   return random;
 }
 
@@ -44,7 +63,9 @@ export function corridorStep(s, a) {
 
 /** COR-3: the value of going right with chance p. */
 export function exactValue(p) {
-  if (p === 0 || p === 1) return -Infinity; // COR-4: the goal is never reached.
+  if (p === 0 || p === 1) {
+    return -Infinity; // COR-4: the goal is never reached.
+  }
   return (-2 * (2 - p)) / (p * (1 - p)); // COR-5: a numerical solve would be off near the ends.
 }
 
@@ -84,10 +105,10 @@ function sampleAction(theta, random) {
 /** REIN-1: the return from each step. */
 export function discountedReturns(rewards, gamma) {
   const returns = zeros(rewards.length);
-  let G = 0;
+  let fromHere = 0;
   for (let t = rewards.length - 1; t >= 0; t--) {
-    G = rewards[t] + gamma * G;
-    returns[t] = G;
+    fromHere = rewards[t] + gamma * fromHere;
+    returns[t] = fromHere;
   }
   return returns;
 }
@@ -102,7 +123,9 @@ export function corridorRollout(theta, maxSteps, random) {
     const { sNext, reward, done } = corridorStep(cell, action);
     actions.push(action);
     rewards.push(reward);
-    if (done) break;
+    if (done) {
+      break;
+    }
     cell = sNext;
   }
   return { actions, rewards };
@@ -110,12 +133,13 @@ export function corridorRollout(theta, maxSteps, random) {
 
 /** REIN-3: θ and w after learning from an episode. For no baseline, pass w = alphaW = 0. */
 export function reinforceUpdate(theta, w, actions, rewards, alphaTheta, alphaW) {
-  discountedReturns(rewards, 1).forEach((G, t) => {
-    const advantage = G - w;
+  const returns = discountedReturns(rewards, 1);
+  for (let t = 0; t < returns.length; t++) {
+    const advantage = returns[t] - w;
     const gradient = scoreFunction(theta, actions[t]); // REIN-4: online, so from the latest θ.
     theta = theta.map((preference, b) => preference + alphaTheta * advantage * gradient[b]);
     w += alphaW * advantage; // REIN-5: only after the advantage has been taken.
-  });
+  }
   return { theta, w };
 }
 
@@ -195,7 +219,9 @@ function cartpoleRollout(policy, random) {
     episode.observations.push(observation);
     episode.actions.push(action);
     episode.rewards.push(step.reward);
-    if (step.terminated || step.truncated) return episode;
+    if (step.terminated || step.truncated) {
+      return episode;
+    }
     state = step.state;
   }
 }
@@ -210,7 +236,12 @@ export function linearPolicy(theta, observation) {
 /** POL-2: the mean total reward of a linear policy. */
 export function evaluatePolicy(theta, nEpisodes, random) {
   const policy = (observation) => linearPolicy(theta, observation);
-  return sum(times(nEpisodes, () => sum(cartpoleRollout(policy, random).rewards))) / nEpisodes;
+  let total = 0;
+  for (let episode = 0; episode < nEpisodes; episode++) {
+    const { rewards } = cartpoleRollout(policy, random);
+    total += sum(rewards);
+  }
+  return total / nEpisodes;
 }
 
 // The annealed and Metropolis searches
@@ -229,7 +260,8 @@ export function annealedSearch(nParams, nIter, alpha, decay, score, random) {
     const candidateScore = score(candidate);
     // ANN-3, ANN-4: a tie is rejected, and α shrinks only on acceptance.
     if (candidateScore > bestScore) {
-      [bestTheta, bestScore] = [candidate, candidateScore];
+      bestTheta = candidate;
+      bestScore = candidateScore;
       alpha *= decay;
     }
   }
@@ -244,28 +276,40 @@ export function simulatedAnnealing(nIter, nEvalEpisodes, alpha, decay, random) {
 
 /** MET-1: while T > 0 a draw is taken whatever the gain, so it comes before the `||`. */
 function accepts(gain, temperature, random) {
-  if (temperature === 0) return gain > 0;
+  if (temperature === 0) {
+    return gain > 0;
+  }
   const u = random();
   return gain > 0 || u < Math.exp(gain / temperature);
 }
 
 /** MET-1 to MET-3: a search that may move to a worse point, and remembers the best. */
 export function metropolisSearch(
-  nParams, nIter, alpha, decay, temperature, cooling, score, random,
+  nParams,
+  nIter,
+  alpha,
+  decay,
+  temperature,
+  cooling,
+  score,
+  random,
 ) {
   let bestTheta = zeros(nParams);
   let bestScore = score(bestTheta);
-  let [current, currentScore] = [bestTheta, bestScore];
+  let current = bestTheta;
+  let currentScore = bestScore;
   for (let i = 0; i < nIter; i++) {
     const candidate = perturb(current, alpha, random);
     const candidateScore = score(candidate);
     // MET-3: α shrinks on a new best, not on every acceptance.
     if (candidateScore > bestScore) {
-      [bestTheta, bestScore] = [candidate, candidateScore];
+      bestTheta = candidate;
+      bestScore = candidateScore;
       alpha *= decay;
     }
     if (accepts(candidateScore - currentScore, temperature, random)) {
-      [current, currentScore] = [candidate, candidateScore];
+      current = candidate;
+      currentScore = candidateScore;
     }
     temperature *= cooling; // MET-2: last, so that the first iteration is not cooled.
   }
@@ -274,12 +318,26 @@ export function metropolisSearch(
 
 /** MET-4: the Metropolis search on CartPole. */
 export function metropolisAnnealing(
-  nIter, nEvalEpisodes, alpha, decay, temperature, cooling, random,
+  nIter,
+  nEvalEpisodes,
+  alpha,
+  decay,
+  temperature,
+  cooling,
+  random,
 ) {
   const score = (theta) => evaluatePolicy(theta, nEvalEpisodes, random);
-  return metropolisSearch(
-    STATE_SIZE, nIter, alpha, decay, temperature, cooling, score, random,
-  ).bestTheta;
+  const { bestTheta } = metropolisSearch(
+    STATE_SIZE,
+    nIter,
+    alpha,
+    decay,
+    temperature,
+    cooling,
+    score,
+    random,
+  );
+  return bestTheta;
 }
 
 // The cross-entropy method
@@ -292,63 +350,106 @@ export function standardNormal(random) {
 
 /** CEM-4: the divisor is n, not n − 1, so one point has a deviation of 0. */
 function fitGaussian(points) {
-  const average = (term) => sum(points.map(term)) / points.length;
-  const mean = points[0].map((_, i) => average((point) => point[i]));
-  const deviation = mean.map((m, i) => Math.sqrt(average((point) => (point[i] - m) ** 2)));
+  const mean = [];
+  const deviation = [];
+  for (let i = 0; i < points[0].length; i++) {
+    const values = points.map((point) => point[i]);
+    const centre = sum(values) / values.length;
+    const squares = values.map((value) => (value - centre) ** 2);
+    mean.push(centre);
+    deviation.push(Math.sqrt(sum(squares) / values.length));
+  }
   return { mean, deviation };
 }
 
 /** CEM-2 to CEM-5: the mean and deviation of the last Gaussian. */
 export function crossEntropySearch(
-  nParams, nIter, population, nElite, deviation, extraDeviation, extraIterations, score, random,
+  nParams,
+  nIter,
+  population,
+  nElite,
+  deviation,
+  extraDeviation,
+  extraIterations,
+  score,
+  random,
 ) {
   let gaussian = { mean: zeros(nParams), deviation: zeros(nParams).fill(deviation) };
   for (let t = 0; t < nIter; t++) {
     // CEM-5: the extra variance widens the sampling only, so it stays out of `gaussian`.
     const extra = extraDeviation * extraDeviation * Math.max(1 - t / extraIterations, 0);
     const spread = gaussian.deviation.map((sigma) => Math.sqrt(sigma * sigma + extra));
-    const sample = () => gaussian.mean.map((m, i) => m + spread[i] * standardNormal(random));
+    const sample = () => gaussian.mean.map((mean, i) => mean + spread[i] * standardNormal(random));
     // CEM-6: all are drawn before any is scored, because scoring may take draws too.
-    const elites = times(population, sample)
-      .map((theta) => ({ theta, score: score(theta) }))
-      .sort((a, b) => b.score - a.score) // CEM-3: the sort is stable, so ties keep their order.
-      .slice(0, nElite);
-    gaussian = fitGaussian(elites.map(({ theta }) => theta));
+    const candidates = times(population, sample);
+    const ranked = candidates.map((theta) => ({ theta, score: score(theta) }));
+    // CEM-3: the sort is stable, so ties keep their order.
+    ranked.sort((first, second) => second.score - first.score);
+    const elites = ranked.slice(0, nElite).map(({ theta }) => theta);
+    gaussian = fitGaussian(elites);
   }
   return gaussian;
 }
 
 /** CEM-6: the method on CartPole. It gives the final mean, not the best candidate. */
 export function crossEntropyMethod(
-  nIter, population, nElite, deviation, extraDeviation, extraIterations, random,
+  nIter,
+  population,
+  nElite,
+  deviation,
+  extraDeviation,
+  extraIterations,
+  random,
 ) {
   const score = (theta) => evaluatePolicy(theta, 1, random);
-  return crossEntropySearch(
-    STATE_SIZE, nIter, population, nElite, deviation, extraDeviation, extraIterations,
-    score, random,
-  ).mean;
+  const { mean } = crossEntropySearch(
+    STATE_SIZE,
+    nIter,
+    population,
+    nElite,
+    deviation,
+    extraDeviation,
+    extraIterations,
+    score,
+    random,
+  );
+  return mean;
 }
 
 // REINFORCE on CartPole. θ is a row of four weights for left, then a row of four for right.
 
-const toRows = (theta) => [theta.slice(0, STATE_SIZE), theta.slice(STATE_SIZE)];
-const preferences = (rows, observation) => rows.map((row) => dot(row, observation));
+function toRows(theta) {
+  return [theta.slice(0, STATE_SIZE), theta.slice(STATE_SIZE)];
+}
+
+function preferences(rows, observation) {
+  return rows.map((row) => dot(row, observation));
+}
 
 /** PG-1: θ and w after learning from an episode. Each observation is an array of four. */
 export function reinforceCartpoleUpdate(
-  theta, w, observations, actions, rewards, alphaTheta, alphaW, gamma,
+  theta,
+  w,
+  observations,
+  actions,
+  rewards,
+  alphaTheta,
+  alphaW,
+  gamma,
 ) {
   let rows = toRows(theta);
   let discount = 1;
-  discountedReturns(rewards, gamma).forEach((G, t) => {
-    const advantage = G - w;
+  const returns = discountedReturns(rewards, gamma);
+  for (let t = 0; t < returns.length; t++) {
+    const advantage = returns[t] - w;
     const gradient = scoreFunction(preferences(rows, observations[t]), actions[t]);
     const step = alphaTheta * discount * advantage;
     rows = rows.map((row, b) =>
-      row.map((weight, i) => weight + step * gradient[b] * observations[t][i]));
+      row.map((weight, i) => weight + step * gradient[b] * observations[t][i]),
+    );
     w += alphaW * advantage; // PG-2: γᵗ scales the step of θ, and not this one.
     discount *= gamma;
-  });
+  }
   return { theta: rows.flat(), w };
 }
 
@@ -363,7 +464,14 @@ export function reinforceCartpole(nEpisodes, alphaTheta, alphaW, gamma, random) 
     const { observations, actions, rewards } = cartpoleRollout(policy, random);
     totals.push(sum(rewards));
     ({ theta, w } = reinforceCartpoleUpdate(
-      theta, w, observations, actions, rewards, alphaTheta, alphaW, gamma,
+      theta,
+      w,
+      observations,
+      actions,
+      rewards,
+      alphaTheta,
+      alphaW,
+      gamma,
     ));
   }
   return { totals, theta };

@@ -1,58 +1,342 @@
-// Serves algorithms.mjs over the protocol (guide/protocol.md): rlref check -- node port.mjs
-import { createInterface } from 'node:readline';
-import * as rl from './algorithms.mjs';
+// Serves algorithms.mjs over the protocol: a handler for each operation, and then their table.
+// Check: rlref check -- node port.mjs
+import * as algorithms from './algorithms.mjs';
+import { Refusal, serve } from './protocol.mjs';
 
-let tokens, used, generator = rl.seededRandom(0);
-const num = () => Number(tokens.next().value); // Each reader takes the request's next field.
-const nums = (length) => Array.from({ length }, num);
-const list = () => nums(num());
-const rows = (width) => Array.from({ length: num() / width }, () => nums(width));
-function draws(tape = list()) { // A length of -1 leaves the tape empty: use our own generator.
-  used = 0;
-  return tape.length ? () => tape[used++ % tape.length] : generator;
+// The short corridor
+
+function corridorStep(request, reply) {
+  const cell = request.whole();
+  const action = request.whole();
+  const { sNext, reward, done } = algorithms.corridorStep(cell, action);
+  reply.number(sNext);
+  reply.number(reward);
+  reply.number(done);
 }
-function search(run, settings, scores = list(), scored = []) {
-  const score = (theta) => scores[(scored.push(theta) - 1) % scores.length];
-  return counted({ scored, ...run(...settings, score, draws()) });
+
+function exactValue(request, reply) {
+  const pRight = request.real();
+  reply.number(algorithms.exactValue(pRight));
 }
-// A reply is a result's values in order. `counted` puts a length in front of each of its lists.
-const flat = (x) => (typeof x === 'object' ? Object.values(x).flatMap(flat) : [x]);
-const counted = (xs) => Object.values(xs).map((x) => (Array.isArray(x) ? [flat(x).length, x] : x));
-const countTotals = ({ totals, theta }) => [counted({ totals }), theta];
+
+function optimalPolicy(request, reply) {
+  const best = algorithms.optimalPolicy();
+  reply.number(best.p);
+  reply.number(best.value);
+}
+
+function epsilonGreedyValues(request, reply) {
+  const epsilon = request.real();
+  const { mostlyRight, mostlyLeft } = algorithms.epsilonGreedyValues(epsilon);
+  reply.number(mostlyRight);
+  reply.number(mostlyLeft);
+}
+
+// The softmax policy
+
+function softmaxProbRight(request, reply) {
+  const theta = request.array(2);
+  reply.number(algorithms.softmaxProbRight(theta));
+}
+
+function scoreFunction(request, reply) {
+  const theta = request.array(2);
+  const action = request.whole();
+  reply.array(algorithms.scoreFunction(theta, action));
+}
+
+// REINFORCE in the corridor
+
+function discountedReturns(request, reply) {
+  const rewards = request.list();
+  const gamma = request.real();
+  reply.list(algorithms.discountedReturns(rewards, gamma));
+}
+
+function corridorRollout(request, reply) {
+  const theta = request.array(2);
+  const maxSteps = request.whole();
+  const random = request.draws();
+  const { actions, rewards } = algorithms.corridorRollout(theta, maxSteps, random);
+  reply.list(actions);
+  reply.list(rewards);
+}
+
+function reinforceUpdate(request, reply) {
+  const theta = request.array(2);
+  const baseline = request.real();
+  const actions = request.list();
+  const rewards = request.list();
+  const alphaTheta = request.real();
+  const alphaW = request.real();
+  const updated = algorithms.reinforceUpdate(theta, baseline, actions, rewards, alphaTheta, alphaW);
+  reply.array(updated.theta);
+  reply.number(updated.w);
+}
+
+function reinforceCorridor(request, reply) {
+  const nEpisodes = request.whole();
+  const alphaTheta = request.real();
+  const alphaW = request.real();
+  const initPRight = request.real();
+  const maxSteps = request.whole();
+  const random = request.draws();
+  const { totals, pRight } = algorithms.reinforceCorridor(
+    nEpisodes,
+    alphaTheta,
+    alphaW,
+    initPRight,
+    maxSteps,
+    random,
+  );
+  reply.list(totals);
+  reply.list(pRight);
+}
+
+// CartPole
+
+function cartpoleStep(request, reply) {
+  const state = request.array(4);
+  const action = request.whole();
+  const step = algorithms.cartpoleStep(state, action);
+  reply.array(step.state);
+  reply.number(step.reward);
+  reply.number(step.terminated);
+}
+
+function cartpoleTimedStep(request, reply) {
+  const state = request.array(4);
+  const action = request.whole();
+  const elapsed = request.whole();
+  const step = algorithms.cartpoleTimedStep(state, action, elapsed);
+  reply.array(step.state);
+  reply.number(step.reward);
+  reply.number(step.terminated);
+  reply.number(step.truncated);
+}
+
+function cartpoleReset(request, reply) {
+  const random = request.draws();
+  reply.array(algorithms.cartpoleReset(random));
+}
+
+function cartpoleObserve(request, reply) {
+  const state = request.array(4);
+  reply.array(algorithms.cartpoleObserve(state));
+}
+
+// The linear policy
+
+function linearPolicy(request, reply) {
+  const theta = request.list();
+  const observation = request.list();
+  if (theta.length !== observation.length) {
+    throw new Refusal('the two lists differ in length');
+  }
+  reply.number(algorithms.linearPolicy(theta, observation));
+}
+
+function evaluatePolicy(request, reply) {
+  const theta = request.array(4);
+  const nEpisodes = request.whole();
+  const random = request.draws();
+  reply.number(algorithms.evaluatePolicy(theta, nEpisodes, random));
+}
+
+// The annealed and Metropolis searches
+
+function annealedSearch(request, reply) {
+  const nParams = request.whole();
+  const nIter = request.whole();
+  const alpha = request.real();
+  const decay = request.real();
+  const { score, candidates } = request.scores();
+  const random = request.draws();
+  const result = algorithms.annealedSearch(nParams, nIter, alpha, decay, score, random);
+  reply.list(candidates);
+  reply.list(result.bestTheta);
+  reply.number(result.bestScore);
+  reply.number(result.alpha);
+}
+
+function simulatedAnnealing(request, reply) {
+  const nIter = request.whole();
+  const nEvalEpisodes = request.whole();
+  const alpha = request.real();
+  const decay = request.real();
+  const random = request.draws();
+  const theta = algorithms.simulatedAnnealing(nIter, nEvalEpisodes, alpha, decay, random);
+  reply.array(theta);
+}
+
+function metropolisSearch(request, reply) {
+  const nParams = request.whole();
+  const nIter = request.whole();
+  const alpha = request.real();
+  const decay = request.real();
+  const temperature = request.real();
+  const cooling = request.real();
+  const { score, candidates } = request.scores();
+  const random = request.draws();
+  const result = algorithms.metropolisSearch(
+    nParams,
+    nIter,
+    alpha,
+    decay,
+    temperature,
+    cooling,
+    score,
+    random,
+  );
+  reply.list(candidates);
+  reply.list(result.bestTheta);
+  reply.number(result.bestScore);
+  reply.number(result.alpha);
+}
+
+function metropolisAnnealing(request, reply) {
+  const nIter = request.whole();
+  const nEvalEpisodes = request.whole();
+  const alpha = request.real();
+  const decay = request.real();
+  const temperature = request.real();
+  const cooling = request.real();
+  const random = request.draws();
+  const theta = algorithms.metropolisAnnealing(
+    nIter,
+    nEvalEpisodes,
+    alpha,
+    decay,
+    temperature,
+    cooling,
+    random,
+  );
+  reply.array(theta);
+}
+
+// The cross-entropy method
+
+function standardNormal(request, reply) {
+  const random = request.draws();
+  reply.number(algorithms.standardNormal(random));
+}
+
+function crossEntropySearch(request, reply) {
+  const nParams = request.whole();
+  const nIter = request.whole();
+  const population = request.whole();
+  const nElite = request.whole();
+  const deviation = request.real();
+  const extraDeviation = request.real();
+  const extraIterations = request.real();
+  const { score, candidates } = request.scores();
+  const random = request.draws();
+  const gaussian = algorithms.crossEntropySearch(
+    nParams,
+    nIter,
+    population,
+    nElite,
+    deviation,
+    extraDeviation,
+    extraIterations,
+    score,
+    random,
+  );
+  reply.list(candidates);
+  reply.list(gaussian.mean);
+  reply.list(gaussian.deviation);
+}
+
+function crossEntropyMethod(request, reply) {
+  const nIter = request.whole();
+  const population = request.whole();
+  const nElite = request.whole();
+  const deviation = request.real();
+  const extraDeviation = request.real();
+  const extraIterations = request.real();
+  const random = request.draws();
+  const theta = algorithms.crossEntropyMethod(
+    nIter,
+    population,
+    nElite,
+    deviation,
+    extraDeviation,
+    extraIterations,
+    random,
+  );
+  reply.array(theta);
+}
+
+// REINFORCE on CartPole
+
+function reinforceCartpoleUpdate(request, reply) {
+  const theta = request.array(8);
+  const baseline = request.real();
+  const observations = request.rows(4);
+  const actions = request.list();
+  const rewards = request.list();
+  const alphaTheta = request.real();
+  const alphaW = request.real();
+  const gamma = request.real();
+  const updated = algorithms.reinforceCartpoleUpdate(
+    theta,
+    baseline,
+    observations,
+    actions,
+    rewards,
+    alphaTheta,
+    alphaW,
+    gamma,
+  );
+  reply.array(updated.theta);
+  reply.number(updated.w);
+}
+
+function reinforceCartpole(request, reply) {
+  const nEpisodes = request.whole();
+  const alphaTheta = request.real();
+  const alphaW = request.real();
+  const gamma = request.real();
+  const random = request.draws();
+  const { totals, theta } = algorithms.reinforceCartpole(
+    nEpisodes,
+    alphaTheta,
+    alphaW,
+    gamma,
+    random,
+  );
+  reply.list(totals);
+  reply.array(theta);
+}
+
+// The port
+
 const operations = {
-  corridor_step: () => rl.corridorStep(num(), num()),
-  exact_value: () => rl.exactValue(num()),
-  optimal_policy: () => rl.optimalPolicy(),
-  epsilon_greedy_values: () => rl.epsilonGreedyValues(num()),
-  softmax_prob_right: () => rl.softmaxProbRight(nums(2)),
-  score_function: () => rl.scoreFunction(nums(2), num()),
-  discounted_returns: () => counted({ returns: rl.discountedReturns(list(), num()) }),
-  corridor_rollout: () => counted(rl.corridorRollout(nums(2), num(), draws())),
-  reinforce_update: () => rl.reinforceUpdate(nums(2), num(), list(), list(), num(), num()),
-  reinforce_corridor: () => counted(rl.reinforceCorridor(...nums(5), draws())),
-  cartpole_step: () => rl.cartpoleStep(nums(4), num()),
-  cartpole_timed_step: () => rl.cartpoleTimedStep(nums(4), num(), num()),
-  cartpole_reset: () => rl.cartpoleReset(draws()),
-  cartpole_observe: () => rl.cartpoleObserve(nums(4)),
-  linear_policy: () => rl.linearPolicy(list(), list()),
-  evaluate_policy: () => rl.evaluatePolicy(nums(4), num(), draws()),
-  annealed_search: () => search(rl.annealedSearch, nums(4)),
-  simulated_annealing: () => rl.simulatedAnnealing(...nums(4), draws()),
-  metropolis_search: () => search(rl.metropolisSearch, nums(6)),
-  metropolis_annealing: () => rl.metropolisAnnealing(...nums(6), draws()),
-  standard_normal: () => rl.standardNormal(draws()),
-  cross_entropy_search: () => search(rl.crossEntropySearch, nums(7)),
-  cross_entropy_method: () => rl.crossEntropyMethod(...nums(6), draws()),
-  reinforce_cartpole_update: () =>
-    rl.reinforceCartpoleUpdate(nums(8), num(), rows(4), list(), list(), ...nums(3)),
-  reinforce_cartpole: () => countTotals(rl.reinforceCartpole(...nums(4), draws())),
+  corridor_step: corridorStep,
+  exact_value: exactValue,
+  optimal_policy: optimalPolicy,
+  epsilon_greedy_values: epsilonGreedyValues,
+  softmax_prob_right: softmaxProbRight,
+  score_function: scoreFunction,
+  discounted_returns: discountedReturns,
+  corridor_rollout: corridorRollout,
+  reinforce_update: reinforceUpdate,
+  reinforce_corridor: reinforceCorridor,
+  cartpole_step: cartpoleStep,
+  cartpole_timed_step: cartpoleTimedStep,
+  cartpole_reset: cartpoleReset,
+  cartpole_observe: cartpoleObserve,
+  linear_policy: linearPolicy,
+  evaluate_policy: evaluatePolicy,
+  annealed_search: annealedSearch,
+  simulated_annealing: simulatedAnnealing,
+  metropolis_search: metropolisSearch,
+  metropolis_annealing: metropolisAnnealing,
+  standard_normal: standardNormal,
+  cross_entropy_search: crossEntropySearch,
+  cross_entropy_method: crossEntropyMethod,
+  reinforce_cartpole_update: reinforceCartpoleUpdate,
+  reinforce_cartpole: reinforceCartpole,
 };
 
-createInterface({ input: process.stdin }).on('line', (line) => {
-  const [word, ...rest] = line.trim().split(/\s+/);
-  [tokens, used] = [rest.values(), []]; // `used` adds nothing to the reply unless draws() sets it.
-  if (word === 'seed') generator = rl.seededRandom(num());
-  if (Object.hasOwn(operations, word)) console.log(flat([operations[word](), used]).join(' '));
-  else if (word === 'hello') console.log('rlref 1 float64 both', ...Object.keys(operations));
-  else console.log(word === 'seed' ? 'ok' : `error unknown operation ${word}`);
-});
+serve({ operations, precision: 'float64', draws: 'both', makeGenerator: algorithms.seededRandom });

@@ -7,21 +7,47 @@ import * as algorithms from './algorithms.mjs';
 const directory = new URL('../../vectors/float64/', import.meta.url);
 const files = readdirSync(directory).filter((file) => file.endsWith('.json'));
 
-const camelCase = (name) => name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
-const numbers = (value) => [value].flat().map(Number); // Number reads flags and "-Infinity".
+function camelCase(name) {
+  return name.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+}
+
+function numbers(value) {
+  return [value].flat().map(Number); // Number reads flags and "-Infinity".
+}
+
+function rowsOfFour(values) {
+  const rows = [];
+  for (let start = 0; start < values.length; start += 4) {
+    rows.push(values.slice(start, start + 4));
+  }
+  return rows;
+}
 
 /** Calls `run` on a request, and returns a function that looks up the reply's fields by name. */
 function call(run, request) {
   const candidates = [];
   let used = 0;
+
+  function random() {
+    const draw = request.draws[used % request.draws.length];
+    used += 1;
+    return draw;
+  }
+
+  function score(theta) {
+    const value = request.scores[candidates.length % request.scores.length];
+    candidates.push(theta);
+    return value;
+  }
+
   const args = Object.entries(request).map(([name, value]) => {
     switch (name) {
       case 'draws':
-        return () => value[used++ % value.length];
+        return random;
       case 'scores':
-        return (theta) => value[(candidates.push(theta) - 1) % value.length];
+        return score;
       case 'observations':
-        return Array.from({ length: value.length / 4 }, (_, t) => value.slice(4 * t, 4 * t + 4));
+        return rowsOfFour(value);
       default:
         return value;
     }
@@ -37,7 +63,8 @@ function call(run, request) {
 }
 
 function assertClose(actual, { clause, value, tolerance }, where) {
-  const [got, wanted] = [numbers(actual), numbers(value)];
+  const got = numbers(actual);
+  const wanted = numbers(value);
   assert.equal(got.length, wanted.length, `${clause}: ${where} has the wrong length`);
   wanted.forEach((expected, i) => {
     // Equality lets −∞ pass. Both comparisons are false for NaN, and so for a missing field.
