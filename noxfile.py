@@ -39,8 +39,8 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def ports(session: nox.Session) -> None:
-    """Build and check the example ports. Needs cc, rustc and node."""
-    install(session, "test")
+    """Build and check the example ports, and their formatting. Needs cc, rustc, node and npx."""
+    install(session, "test", also=("clang-format==23.1.8",))
     pytest(session, *PARALLEL, "tests/proofs/test_ports.py")
 
 

@@ -12,6 +12,7 @@ C = [
     "-O2",
     "-Wall",
     "-Wextra",
+    "-Werror",
     PORTS / "c/algorithms.c",
     PORTS / "c/port.c",
     "-lm",
@@ -21,7 +22,7 @@ BUILDS = {
     "c": [*C, "-ffp-contract=off"],
     "c-fma": [*C, "-ffp-contract=fast", *FMA],
     "c-float32": [*C, "-DFLOAT32"],
-    "rust": ["rustc", "--edition", "2021", "-O", PORTS / "rust/port.rs"],
+    "rust": ["rustc", "--edition", "2021", "-O", "-D", "warnings", PORTS / "rust/port.rs"],
     "javascript": None,
 }
 
