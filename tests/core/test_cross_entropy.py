@@ -59,7 +59,7 @@ def test_search_starts_at_mean_zero_and_finds_the_top_of_a_bowl():
 
 @clause("CEM-6")
 def test_defaults_are_50_iterations_of_200_candidates_with_40_kept():
-    *_, default = cross_entropy_search(np.sum, 4, rng=0)
+    *_, default = cross_entropy_search(np.sum, 1, rng=0)
     *_, stated = cross_entropy_search(np.sum, 1, 50, 200, 40, 1, 0.5, 25, 0)
     assert default.mean == stated.mean
 
