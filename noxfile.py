@@ -85,8 +85,9 @@ def oldest(session: nox.Session) -> None:
 def properties(session: nox.Session) -> None:
     """The properties again, with twenty times the examples, chosen at random."""
     install(session, "test", extra="[study]")
-    laws = "tests/core", "tests/theory", "tests/studies", "tests/conformance/test_wire.py"
-    pytest(session, *PARALLEL, "--hypothesis-profile", "deep", *laws)
+    laws = "tests/core", "tests/theory", "tests/studies"
+    of_the_gate = "tests/conformance/test_wire.py", "tests/conformance/test_models.py"
+    pytest(session, *PARALLEL, "--hypothesis-profile", "deep", *laws, *of_the_gate)
 
 
 @nox.session
@@ -98,7 +99,7 @@ def alarms(session: nox.Session) -> None:
 
 @nox.session
 def mutants(session: nox.Session) -> None:
-    """Mutation testing of core and theory."""
+    """Mutation testing of core, public and theory."""
     install(session, "test", also=("mutmut~=3.10",))
     session.run("python", "tests/mutants.py")
 

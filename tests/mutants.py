@@ -1,4 +1,4 @@
-"""Mutation testing of `core` and `theory` with mutmut. A survivor must be listed as equivalent."""
+"""Mutation testing of `core`, `public` and `theory` with mutmut. A survivor must be listed as equivalent."""
 
 import shutil
 import subprocess
@@ -11,8 +11,8 @@ ROOT = Path(__file__).parents[1]
 SETTINGS = """
 [tool.mutmut]
 source_paths = ["src"]
-only_mutate = ["src/rlref/core/*", "src/rlref/theory/*"]
-pytest_add_cli_args_test_selection = ["tests/core", "tests/theory"]
+only_mutate = ["src/rlref/core/*", "src/rlref/public/*", "src/rlref/theory/*"]
+pytest_add_cli_args_test_selection = ["tests/core", "tests/public", "tests/theory"]
 pytest_add_cli_args = ["--hypothesis-profile", "mutants"]
 """
 
