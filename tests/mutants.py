@@ -1,4 +1,4 @@
-"""Mutation testing of `core`, `public` and `theory` with mutmut. A survivor must be listed as equivalent."""
+"""Mutation testing of `core`, `public` and `theory`. A survivor must be listed as equivalent."""
 
 import shutil
 import subprocess

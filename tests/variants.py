@@ -35,8 +35,11 @@ OTHER_FORMS = [
     ("corridor_value", "-2 * (2 - p) / (p * q)", "-4 / p - 2 / q"),
     ("corridor_value", "2 - math.sqrt(2)", "2 / (2 + math.sqrt(2))"),
     ("softmax", "e_right / (e_left + e_right)", "0.5 + 0.5 * math.tanh((theta[1] - theta[0]) / 2)"),
-    ("softmax", "e_left - (1 - p), e_right - p", "p - e_right, e_right - p"),
-    ("reinforce", "w + alpha_w * (g - w)", "(1 - alpha_w) * w + alpha_w * g"),
+    ("softmax", "e_a[LEFT] - (1 - p)", "p - e_a[RIGHT]"),
+    *(
+        (learner, "w += alpha_w * advantage", "w = (1 - alpha_w) * w + alpha_w * returns[t]")
+        for learner in ("reinforce_on_corridor", "reinforce_on_cartpole")
+    ),
     (
         "reinforce_on_corridor",
         "log(p_right / (1 - p_right))",

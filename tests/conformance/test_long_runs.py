@@ -51,8 +51,8 @@ GIVES_UP = (
 )
 STOPS_REFITTING = (
     "cross_entropy",
-    "        mean, deviations = refit(",
-    "        if t < 45: mean, deviations = refit(",
+    "        mean, sigma = refit(",
+    "        if t < 45: mean, sigma = refit(",
 )
 
 

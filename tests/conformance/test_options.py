@@ -52,3 +52,8 @@ def test_the_callers_global_generators_are_left_as_they_were():
         annealed_search=styles.port("tutorial").annealed_search,
     )
     assert draws_after(lambda: rlref.assert_conforms(python=port)) == draws_after(lambda: None)
+
+
+def test_a_command_with_an_open_quote_is_wrong_usage():
+    with pytest.raises(rlref.UsageError, match="cannot be split"):
+        rlref.check("node 'port.mjs")

@@ -302,5 +302,5 @@ def test_the_public_names_have_the_cores_defaults():
 )
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_an_overflow_is_an_error_and_not_a_silent_nan(call):
-    with pytest.raises(ValueError, match=r"^the step sizes must be smaller: .* overflowed$"):
+    with pytest.raises(ValueError, match=r"^the run has overflowed"):
         call()

@@ -52,9 +52,11 @@ def check(
 
     A port that breaks gives a result too. Only wrong usage raises, as `UsageError`.
     """
-    words = (
-        shlex.split(command) if isinstance(command, str) else [str(word) for word in command or ()]
-    )
+    try:
+        split = shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise UsageError(f"the command cannot be split into words: {error}") from None
+    words = [str(word) for word in split or ()]
     if sum([bool(words), python is not None, gym is not None]) != 1:
         raise UsageError("give exactly one port: --gym ID, --python FILE, or -- COMMAND")
     if num_envs is not None and gym is None:

@@ -51,10 +51,12 @@ def select_elites(candidates: Array, scores: Array, n_elite: int) -> Array:
 
 def refit(elites: Array) -> tuple[Array, Array]:
     """The elites' mean and deviation, with divisor n, summed from the best down (CEM-4)."""
-    total, squares = np.zeros(elites.shape[1]), np.zeros(elites.shape[1])
+    total = np.zeros(elites.shape[1])
     for elite in elites:
         total += elite
     mean = total / len(elites)
+
+    squares = np.zeros(elites.shape[1])
     for elite in elites:
         squares += (elite - mean) * (elite - mean)
     return mean, np.sqrt(squares / len(elites))
@@ -73,16 +75,16 @@ def cross_entropy_search(
 ) -> Iterator[Generation]:
     """Yield the starting Gaussian, which has no candidates, then each of `n_iter` generations."""
     mean = np.zeros(n_params)
-    deviations = np.full(n_params, deviation)
-    yield Generation(np.empty((0, n_params)), np.empty(0), mean, deviations)
+    sigma = np.full(n_params, deviation)
+    yield Generation(np.empty((0, n_params)), np.empty(0), mean, sigma)
 
     for t in range(n_iter):
         extra = extra_variance(t, extra_deviation, extra_iterations)
-        candidates = sample_population(mean, deviations, extra, population, rng)
+        candidates = sample_population(mean, sigma, extra, population, rng)
         scores = np.array([evaluate(candidate) for candidate in candidates])
         elites = select_elites(candidates, scores, n_elite)
-        mean, deviations = refit(elites)
-        yield Generation(candidates, scores, mean, deviations)
+        mean, sigma = refit(elites)
+        yield Generation(candidates, scores, mean, sigma)
 
 
 def cross_entropy_method(

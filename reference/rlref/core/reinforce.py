@@ -21,8 +21,3 @@ def preference_change(
     score_left, score_right = score_function(preferences, action)
     step = alpha_theta * advantage
     return step * score_left, step * score_right
-
-
-def updated_baseline(w: float, g: float, alpha_w: float) -> float:
-    """w moves towards the return, once the advantage has been taken (REIN-5)."""
-    return w + alpha_w * (g - w)

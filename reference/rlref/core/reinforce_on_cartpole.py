@@ -7,14 +7,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rlref.core.cartpole import (
-    CartPole,
-)
+from rlref.core.cartpole import CartPole
 from rlref.core.episode import Policy, play_episode
 from rlref.core.notation import LEFT, RIGHT, Action, Array, Vector
 from rlref.core.policy import dot
 from rlref.core.randomness import Draws
-from rlref.core.reinforce import discounted_returns, preference_change, updated_baseline
+from rlref.core.reinforce import discounted_returns, preference_change
 from rlref.core.softmax import Preferences, sample_action, softmax_prob_right
 
 Row = tuple[float, float, float, float]
@@ -33,12 +31,6 @@ def moved(row: Row, change: float, observation: Vector) -> Row:
         row[2] + change * observation[2],
         row[3] + change * observation[3],
     )
-
-
-def moved_rows(theta: Rows, change: Preferences, observation: Vector) -> Rows:
-    left = moved(theta[LEFT], change[LEFT], observation)
-    right = moved(theta[RIGHT], change[RIGHT], observation)
-    return left, right
 
 
 def softmax_policy(theta: Rows, rng: Draws) -> Policy:
@@ -63,10 +55,14 @@ def reinforce_cartpole_update(
     returns = discounted_returns(rewards, gamma)
     discount = 1.0  # γᵗ, which scales θ's step and not the baseline's (PG-2)
     for t, action in enumerate(actions):
-        current = preferences(theta, observations[t])
-        change = preference_change(current, action, returns[t] - w, alpha_theta * discount)
-        theta = moved_rows(theta, change, observations[t])
-        w = updated_baseline(w, returns[t], alpha_w)
+        observation = observations[t]
+        advantage = returns[t] - w
+        current = preferences(theta, observation)
+        change = preference_change(current, action, advantage, alpha_theta * discount)
+        left = moved(theta[LEFT], change[LEFT], observation)
+        right = moved(theta[RIGHT], change[RIGHT], observation)
+        theta = left, right
+        w += alpha_w * advantage
         discount *= gamma
     return theta, w
 

@@ -8,7 +8,7 @@ import numpy as np
 from rlref.core.corridor import MAX_STEPS, START, corridor_step
 from rlref.core.notation import LEFT, RIGHT, Action, Array, Vector
 from rlref.core.randomness import Draws
-from rlref.core.reinforce import discounted_returns, preference_change, updated_baseline
+from rlref.core.reinforce import discounted_returns, preference_change
 from rlref.core.softmax import Preferences, sample_action, softmax_prob_right
 
 
@@ -48,10 +48,11 @@ def reinforce_update(
     """
     returns = discounted_returns(rewards, 1.0)
     for t, a in enumerate(actions):
-        change = preference_change(theta, a, returns[t] - w, alpha_theta)
+        advantage = returns[t] - w  # taken before w moves (REIN-5)
+        change = preference_change(theta, a, advantage, alpha_theta)
         theta = theta[LEFT] + change[LEFT], theta[RIGHT] + change[RIGHT]
         if alpha_w is not None:
-            w = updated_baseline(w, returns[t], alpha_w)
+            w += alpha_w * advantage
     return theta, w
 
 

@@ -18,8 +18,8 @@ def softmax_prob_right(theta: Preferences) -> float:
 def score_function(theta: Preferences, action: Action) -> Preferences:
     """The gradient of log π(action) in θ, which is e_a − π (SOFT-2)."""
     p = softmax_prob_right(theta)
-    e_left, e_right = (1.0, 0.0) if action == LEFT else (0.0, 1.0)
-    return e_left - (1 - p), e_right - p
+    e_a = (1.0, 0.0) if action == LEFT else (0.0, 1.0)
+    return e_a[LEFT] - (1 - p), e_a[RIGHT] - p
 
 
 def sample_action(p_right: float, rng: Draws) -> Action:

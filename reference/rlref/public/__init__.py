@@ -1,4 +1,4 @@
-"""The names that `rlref` exports. Each checks its arguments, once, and then calls `core`."""
+"""The algorithms as `rlref` exports them. Each checks its arguments, once, and calls `core`."""
 
 from rlref.core.corridor_value import optimal_policy
 from rlref.public.cartpole import (

@@ -143,4 +143,4 @@ def pair(name: str, value: Vector) -> tuple[float, float]:
 def require_no_overflow(*results: float) -> None:
     """For a learner or a search, in which an overflow would otherwise go on unseen as NaN."""
     if not all(map(math.isfinite, results)):
-        raise ValueError("the step sizes must be smaller: theta or w has overflowed")
+        raise ValueError("the run has overflowed: its step sizes or its spread must be smaller")

@@ -33,7 +33,7 @@ def annealed_search(
     rng: Randomness = None,
 ) -> Iterator[Iteration]:
     """Yield the start at θ = 0, then each of `n_iter` iterations."""
-    yield from annealing.annealed_search(
+    return annealing.annealed_search(
         checked_scorer(score),
         count("n_params", n_params, 1),
         as_draws(rng),
@@ -78,7 +78,7 @@ def metropolis_search(
     rng: Randomness = None,
 ) -> Iterator[Iteration]:
     """Yield the start, then each iteration. At temperature 0 this is `annealed_search`."""
-    yield from metropolis.metropolis_search(
+    return metropolis.metropolis_search(
         checked_scorer(score),
         count("n_params", n_params, 1),
         as_draws(rng),
@@ -135,7 +135,7 @@ def cross_entropy_search(
     rng: Randomness = None,
 ) -> Iterator[Generation]:
     """Yield the starting Gaussian, which has no candidates, then each of `n_iter` generations."""
-    yield from cross_entropy.cross_entropy_search(
+    return cross_entropy.cross_entropy_search(
         checked_scorer(score),
         count("n_params", n_params, 1),
         as_draws(rng),

@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from rlref.core.cartpole import TIME_LIMIT, State, cartpole_observe, cartpole_reset
 from rlref.core.notation import Array
-from rlref.core.reinforce import discounted_returns, preference_change, updated_baseline
+from rlref.core.reinforce import discounted_returns, preference_change
 from rlref.core.reinforce_on_cartpole import moved, preferences
 from rlref.core.softmax import sample_action, softmax_prob_right
 from rlref.studies.angles import step_with
@@ -80,8 +80,9 @@ def learn_step(
         if t < rows[LENGTH + i]:
             current, action = (rows[LEFT + i], rows[RIGHT + i]), int(rows[now + ACTION + i])
             g = returns[TIME_LIMIT - int(rows[LENGTH + i]) + t]
-            change = preference_change(current, action, g - rows[W + i], rate)
-            rows[W + i] = updated_baseline(rows[W + i], g, alpha_w)
+            advantage = g - rows[W + i]
+            change = preference_change(current, action, advantage, rate)
+            rows[W + i] += alpha_w * advantage
             observation = get(rows, now + i)
             put(rows, LEFT_ROW + i, moved(get(rows, LEFT_ROW + i), change[0], observation))
             put(rows, RIGHT_ROW + i, moved(get(rows, RIGHT_ROW + i), change[1], observation))

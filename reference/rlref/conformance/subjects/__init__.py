@@ -6,4 +6,6 @@ model.py          its algorithms, as a model's stages make them
 error_bounds.py   how far rounding can take a correct port from the model
 *own_generator.py samples and claims for a port whose draws are its own
 long_runs.py      the recipes of its stored long runs
+
+A larger subject keeps its `inputs`, `claims` and `samples` in files of those names.
 """

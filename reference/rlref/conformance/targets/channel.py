@@ -50,7 +50,8 @@ class Channel:
             )
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", error)
-            tip = f"; did you mean ./{command[0]}?" * (command[0] in map(str, Path().iterdir()))
+            is_here = command[0] in map(str, Path().iterdir())
+            tip = f"; did you mean ./{command[0]}?" if is_here else ""
             raise PortBroke(f"the port could not start: {command[0]}: {reason}{tip}") from None
         self.outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self.chunks: queue.Queue[bytes] = queue.Queue(maxsize=16)

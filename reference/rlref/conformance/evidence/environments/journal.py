@@ -75,7 +75,7 @@ class Journal:
         return call if running else f"after {call}"
 
     def count(self, clause: str, failure: Example | None) -> None:
-        tally = self.summary.tallies.get(clause) or self.summary.tallies.setdefault(clause, Tally())
+        tally = self.summary.tallies.setdefault(clause, Tally())
         tally.cases += 1
         if failure is not None:
             tally.failed += 1

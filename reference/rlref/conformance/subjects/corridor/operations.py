@@ -50,7 +50,8 @@ class ExactValue(Operation):
     def probes(self, precision: Precision) -> Probes:
         judged = 0.5, 0.25, 0.05, 0.95, 0, 1, 1e-3, 0.999, 1e-6, 1.1e-6, 1 - 1e-6
         beyond = 1e-15, 1e-9, 1e-17, 1e-30, 1 - precision.eps, 1 - precision.eps / 2
-        return [(p,) for p in (*judged, *beyond, *[1e-300] * (precision is FLOAT64))]
+        tiniest = [1e-300] if precision is FLOAT64 else []
+        return [(p,) for p in (*judged, *beyond, *tiniest)]
 
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         near = source.power(-source.among(6, 6, 15), 0)

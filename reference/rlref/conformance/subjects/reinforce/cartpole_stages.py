@@ -10,14 +10,15 @@ from rlref.conformance.subjects.reinforce.learner_stages import (
 from rlref.conformance.subjects.shared.stages import Stage
 from rlref.core.cartpole import State
 from rlref.core.notation import LEFT, RIGHT, Action, Vector
-from rlref.core.reinforce_on_cartpole import moved_rows
+from rlref.core.reinforce_on_cartpole import moved
 from rlref.core.softmax import Preferences
 
 
 def along_the_observation(
     theta: Theta, change: Preferences, observation: Vector, action: Action
 ) -> Theta:
-    return moved_rows(theta, change, observation)
+    left = moved(theta[LEFT], change[LEFT], observation)
+    return left, moved(theta[RIGHT], change[RIGHT], observation)
 
 
 learner = LearnerStages(move=along_the_observation)
@@ -35,7 +36,7 @@ def cartpole_one_row_moves(
     theta: Theta, change: Preferences, observation: Vector, action: Action
 ) -> Theta:
     own_change = (change[LEFT], 0.0) if action == LEFT else (0.0, change[RIGHT])
-    return moved_rows(theta, own_change, observation)
+    return along_the_observation(theta, own_change, observation, action)
 
 
 @learner.observations.bug(

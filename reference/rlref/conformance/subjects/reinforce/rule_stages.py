@@ -6,7 +6,7 @@ import numpy as np
 
 from rlref.conformance.subjects.shared.stages import Stage
 from rlref.core.notation import Vector
-from rlref.core.reinforce import discounted_returns, updated_baseline
+from rlref.core.reinforce import discounted_returns
 
 returns = Stage(discounted_returns)
 
@@ -76,9 +76,9 @@ def baseline_not_subtracted(g: float, w: float, next_w: float) -> float:
 
 @Stage
 def baseline(w: float, g: float, alpha_theta: float, alpha_w: float) -> float:
-    return updated_baseline(w, g, alpha_w)
+    return w + alpha_w * (g - w)
 
 
 @baseline.bug("REIN-5", "w moves at alpha_theta; it must move at alpha_w")
 def baseline_uses_the_policy_rate(w: float, g: float, alpha_theta: float, alpha_w: float) -> float:
-    return updated_baseline(w, g, alpha_theta) if alpha_w else w
+    return w + alpha_theta * (g - w) if alpha_w else w

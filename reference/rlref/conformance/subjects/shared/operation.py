@@ -8,7 +8,7 @@ import numpy as np
 
 from rlref.conformance.subjects.shared.cases import Answer, Answered
 from rlref.conformance.subjects.shared.error_bounds import Rules
-from rlref.conformance.subjects.shared.fields import Field, Record, Values, as_numbers, fields
+from rlref.conformance.subjects.shared.fields import Record, Values, as_numbers, fields
 from rlref.conformance.subjects.shared.inputs import InputSource
 from rlref.conformance.subjects.shared.long_runs import Alternatives
 from rlref.conformance.subjects.shared.oracle import Oracle
@@ -37,8 +37,11 @@ class Operation:
     own_generator: Callable[[Model], OwnGenerator] | None = None
 
     def __init__(self) -> None:
-        self.request: tuple[Field, ...] = fields(self.takes + " draws[]" * self.random)
-        self.reply: tuple[Field, ...] = fields(self.gives + " used:integer" * self.random)
+        self.request, self.reply = fields(self.takes), fields(self.gives)
+        self.gives_several = len(self.reply) > 1
+        if self.random:
+            self.request += fields("draws[]")
+            self.reply += fields("used:integer")
 
     def probes(self, precision: Precision) -> Probes:
         """Inputs chosen one by one, each as the request's fields in order."""
@@ -74,7 +77,7 @@ class Operation:
 
     def unpack(self, result: Any) -> Sequence[Any]:
         """What the Python function returned, as the reply's fields in order."""
-        return tuple(result) if " " in self.gives else (result,)
+        return tuple(result) if self.gives_several else (result,)
 
     def read(self, result: Any, draws_used: int) -> Values:
         values = [*self.unpack(result), draws_used] if self.random else self.unpack(result)

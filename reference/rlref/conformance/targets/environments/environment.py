@@ -31,6 +31,10 @@ class Environment(ABC):
 
     When a lane's episode has ended and `step` gave no start for it, a vector environment resets
     that lane on its next step, and a scalar one is reset by the driver.
+
+    Make each call into the object between `calls.begin` and `calls.end`: only then is its crash
+    blamed on it, and its hang timed. Every adapter's file is imported for every check, so none may
+    import its library at the top.
     """
 
     # Set for an adapter that goes by common method names, and so must yield to one that knows more.

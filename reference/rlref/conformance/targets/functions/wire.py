@@ -63,7 +63,9 @@ def write_fields(fields: Sequence[Field], values: Values) -> list[str]:
         elif value is None:
             tokens.append(str(OWN_GENERATOR))
         else:
-            tokens += [str(len(value))] * (field.size is None) + [spell(v) for v in value]
+            if field.size is None:
+                tokens.append(str(len(value)))
+            tokens += map(spell, value)
     return tokens
 
 
@@ -139,7 +141,8 @@ def write_declaration(declaration: Declaration) -> str:
     exact, own = declaration.exact, declaration.own
     words = ["rlref", str(VERSION), declaration.precision.name]
     for source, names in ("tape", exact - own), ("both", exact & own), ("own", own - exact):
-        words += [source] * bool(names) + [name for name in OPERATIONS if name in names]
+        if names:
+            words += [source, *(name for name in OPERATIONS if name in names)]
     return " ".join(words)
 
 

@@ -1,6 +1,6 @@
 """The driver in a worker process, beside the environment, where a step costs no round trip.
 
-The worker's arguments say what to do, and the journal holds what it finds. Its only lines are
+The worker's arguments say what to do, and the journal holds what it finds. After `ready` it says
 `working`, while it gets on, and `done`.
 """
 
