@@ -86,7 +86,7 @@ def properties(session: nox.Session) -> None:
     """The properties again, with twenty times the examples, chosen at random."""
     install(session, "test", extra="[study]")
     laws = "tests/core", "tests/theory", "tests/studies"
-    of_the_gate = "tests/conformance/test_wire.py", "tests/conformance/test_models.py"
+    of_the_gate = [f"tests/conformance/test_{name}.py" for name in ("wire", "models", "any_model")]
     pytest(session, *PARALLEL, "--hypothesis-profile", "deep", *laws, *of_the_gate)
 
 
@@ -130,6 +130,6 @@ def bench(session: nox.Session) -> None:
 
 @nox.session
 def spec(session: nox.Session) -> None:
-    """Write the vectors, the long runs, the schemas and the protocol's table again."""
+    """Write the vectors, the long runs, the schemas and the generated pages again."""
     install(session)
     session.run("python", "-m", "rlref.conformance.generated_spec")

@@ -32,4 +32,7 @@ def partial_port(functions, *faults):
 
 
 def summary(result):
-    return [(f.status, f.clause, *(cause.name for cause in f.causes)) for f in result.findings]
+    return [
+        (f.status, f.clause, *(cause.line or cause.name for cause in f.causes))
+        for f in result.findings
+    ]

@@ -17,32 +17,31 @@ def test_one_wrong_constant_is_one_finding():
 
 def test_two_faults_are_two_findings():
     result = rlref.check(python=partial_port(STEPS, "gravity-9-81", "failing-step-pays-nothing"))
-    assert {each[2] for each in summary(result)} == {"gravity-9-81", "failing-step-pays-nothing"}
+    assert {each[2] for each in summary(result)} == {"gravity=9.81", "fall-pays=0"}
 
 
 def test_a_fault_seen_only_through_a_whole_run_is_filed_under_its_own_clause():
     result = rlref.check(python=partial_port("reinforce_corridor", "theta-frozen-for-the-episode"))
-    assert summary(result) == [("fail", "REIN-4", "theta-frozen-for-the-episode")]
+    assert summary(result) == [("fail", "REIN-4", "one-step-an-episode")]
     assert result.findings[0].causes[0].variant
     assert result.findings[0].replay.endswith("--only REIN-6")
 
 
 @pytest.mark.parametrize(
-    ("edits", "advice"),
+    ("edits", "lines"),
     [
-        ([("GRAVITY = 9.8", "GRAVITY = 9.80665")], "gravity = 9.80665 (it should be 9.8)"),
-        ([("TAU = 0.02", "TAU = 0.01")], "time step = 0.01 "),
+        ([("GRAVITY = 9.8", "GRAVITY = 9.80665")], {"gravity=9.80665"}),
+        ([("TAU = 0.02", "TAU = 0.01")], {"time-step=0.01"}),
         (
             [("LENGTH = 0.5", "LENGTH = 1"), ("FORCE = 10.0", "FORCE = 30")],
-            "force = 30.0 (it should be 10.0) and half-length = 1.0",
+            {"force=30", "half-length=1"},
         ),
-        ([("X_LIMIT = 2.4", "X_LIMIT = 2.5")], "a cart limit of 2.5 "),
+        ([("X_LIMIT = 2.4", "X_LIMIT = 2.5")], {"cart-limit=2.5"}),
     ],
 )
-def test_an_unlisted_constant_is_fitted(edits, advice):
+def test_an_unlisted_constant_is_fitted(edits, lines):
     port = partial_port("cartpole_step", *[("cartpole", *edit) for edit in edits])
-    (finding,) = rlref.check(python=port).findings
-    assert advice in finding.causes[0].advice
+    assert {line for _, _, line in summary(rlref.check(python=port))} == lines
 
 
 def test_no_cause_is_named_that_does_not_reproduce_every_answer():

@@ -98,58 +98,8 @@ def test_require_makes_an_omission_fail(required, status):
 
 
 def test_the_assertion_carries_the_report():
-    with pytest.raises(AssertionError, match="FAIL COR-2"):
+    with pytest.raises(AssertionError, match="BUG     COR-2"):
         rlref.assert_conforms(python=partial_port(VALUE, "goal-pays-nothing"))
-
-
-@pytest.mark.parametrize(
-    ("text", "status", "problem"),
-    [
-        ("COR-3\n", 0, ""),
-        ("\ufeff# ours\r\n\r\n  cor–3 \t exact_value  # ticket 12\r\n", 0, ""),
-        ("exact_value\nepsilon_greedy_values", 0, ""),
-        ("", 1, ""),
-        ("COR-7", 1, ""),
-        ("COR-3\nCOR-1", 1, ":2: COR-1 is listed as a known failure, but it passes"),
-        ("COR-3\nCART-2", 1, "no such check exists"),
-        ("COR-3\nOLD-9", 1, "no such check exists"),
-    ],
-)
-def test_known_failures_must_be_exactly_the_failures(tmp_path, text, status, problem):
-    (tmp_path / "known").write_bytes(text.encode())
-    port = partial_port(VALUE, "value-without-last-step")
-    result = rlref.check(python=port, known_failures=tmp_path / "known")
-    assert (result.exit_status, len(result.problems)) == (status, bool(problem))
-    assert problem in "".join(result.problems)
-
-
-def test_a_known_failure_does_not_hide_a_new_one_downstream(tmp_path):
-    (tmp_path / "known").write_text("COR-3")
-    port = partial_port(VALUE, "value-without-last-step", "epsilon-not-halved")
-    assert not rlref.check(python=port, known_failures=tmp_path / "known").conforms
-
-
-def test_entries_outside_the_selection_are_left_alone(tmp_path):
-    (tmp_path / "known").write_text("COR-3")
-    assert rlref.check(
-        python=partial_port(VALUE), known_failures=tmp_path / "known", only="COR-1"
-    ).conforms
-
-
-@pytest.mark.parametrize(
-    ("data", "said"),
-    [
-        (b"COR-3 is flaky", ":1: 'is' is neither"),
-        (b"\nCOR-3, COR-4", ":2: put COR-3 and COR-4 on lines of their own"),
-        ("COR-3".encode("utf-16"), "save it as UTF-8"),
-        (b"#" * (2**20 + 1), "1 MiB"),
-    ],
-    ids=["prose", "two", "utf-16", "huge"],
-)
-def test_a_known_failures_file_that_cannot_be_read_says_why(tmp_path, data, said):
-    (tmp_path / "known").write_bytes(data)
-    with pytest.raises(rlref.UsageError, match=said):
-        rlref.check(fake("ok"), known_failures=tmp_path / "known")
 
 
 def test_a_run_is_the_same_in_every_process_leaves_no_files_and_replays(tmp_path):

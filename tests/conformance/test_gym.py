@@ -50,13 +50,13 @@ def test_gymnasiums_vector_cartpoles_conform_in_every_autoreset_mode(mode):
 @pytest.mark.filterwarnings("ignore:.*out of date")
 def test_cartpole_v0_is_named_as_a_variant():
     result = rlref.check(gym=lambda: gymnasium.make("CartPole-v0"), only=NO_SAMPLES)
-    assert summary(result) == [("fail", "CART-5", "time-limit-200")]
+    assert summary(result) == [("fail", "CART-5", "time-limit=200")]
 
 
 def test_an_unlisted_constant_is_fitted_from_observations():
     env = ScalarEnv(edited(("cartpole", "POLE_MASS = 0.1", "POLE_MASS = 0.15")))
     (finding,) = rlref.check(gym=env, only=NO_SAMPLES).findings
-    assert finding.causes[0].advice == "your steps fit pole mass = 0.15 (it should be 0.1)"
+    assert finding.causes[0].advice == "the pole's mass is 0.15, not 0.1"
 
 
 def test_one_lane_disturbing_the_others_is_not_blamed_on_physics():
@@ -72,8 +72,8 @@ def test_ignoring_the_seed_and_showing_float64_are_warnings():
 
     env = Unseeded(inner := gymnasium.make("CartPole-v1"), lambda _: inner.unwrapped.state, None)
     assert summary(rlref.assert_conforms(gym=env, only="ENV")) == [
-        ("warn", "ENV-4"),
-        ("warn", "ENV-5"),
+        ("warn", "ENV-4", "seed-ignored"),
+        ("warn", "ENV-5", "float64-observations"),
     ]
 
 

@@ -24,16 +24,11 @@ def cartpole(time_limit=500, **constants):
 
 
 def unsteerable():
-    return cartpole(None, force_mag=-10.0, x_threshold=1e9)
+    return cartpole(None, force_mag=0.0, x_threshold=1e9)
 
 
 def undecided(result):
     return {each.clause for each in result.not_judged if each.undecided}
-
-
-def knowing(clause, folder):
-    (folder / "known").write_text(clause)
-    return folder / "known"
 
 
 @pytest.mark.parametrize("make", [unsteerable, lambda: SyncVectorEnv([unsteerable] * 2)])
@@ -43,8 +38,9 @@ def test_limits_that_were_never_reached_are_undecided(make):
     assert not any("inf" in note or "each limit" in note for note in result.notes)
 
 
-def test_a_known_failure_of_physics_does_not_excuse_what_it_hides(tmp_path):
-    result = rlref.check(gym=unsteerable, known_failures=knowing("CART-2", tmp_path))
+def test_skipping_the_physics_does_not_excuse_what_it_hides(tmp_path):
+    (tmp_path / "known").write_text("skip CART-2")
+    result = rlref.check(gym=unsteerable, known_failures=tmp_path / "known")
     assert result.exit_status == 4
     assert undecided(result) >= {"CART-3", "CART-4", "CART-5", "ENV-1", "ENV-2"}
 
@@ -56,9 +52,8 @@ def test_starts_after_episodes_that_never_end_are_not_sampled():
 
 
 @pytest.mark.parametrize("num_envs", [None, 3])
-def test_a_time_limit_of_200_leaves_everything_else_judged(num_envs, tmp_path):
-    known = knowing("CART-5", tmp_path)
-    result = rlref.assert_conforms(gym="CartPole-v0", num_envs=num_envs, known_failures=known)
+def test_a_time_limit_of_200_leaves_everything_else_judged(num_envs):
+    result = rlref.assert_conforms(gym="CartPole-v0", num_envs=num_envs, choices="time-limit=200")
     assert result.not_judged == ()
 
 
@@ -67,9 +62,8 @@ def test_a_time_limit_of_200_does_not_hide_a_fault_at_high_speed():
     assert {f.clause for f in rlref.check(gym=env, only="CART").findings} == {"CART-2", "CART-5"}
 
 
-def test_what_a_known_short_time_limit_hides_is_not_judged_but_leaves_a_verdict(tmp_path):
-    known = knowing("CART-5", tmp_path)
-    result = rlref.assert_conforms(gym=cartpole(50), only="CART", known_failures=known)
+def test_what_a_known_short_time_limit_hides_is_not_judged_but_leaves_a_verdict():
+    result = rlref.assert_conforms(gym=cartpole(50), only="CART", choices="time-limit=50")
     assert "CART-3" in {each.clause for each in result.not_judged}
     assert rlref.check(gym=cartpole(50), only="CART-3,CART-4").verdict == "undecided"
 

@@ -57,7 +57,7 @@ def test_a_missing_final_observation_is_one_finding():
     result = rlref.check(gym=WithInfo(sync(), lambda info: {}))
     assert summary(result) == [("fail", "ENV-2", "last-observation-hidden")]
     assert [check.clause for check in result.checks if check.failed] == ["ENV-2"]
-    assert [each.clause for each in result.not_judged] == ["CART-3"]
+    assert result.not_judged == ()
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,9 @@ def with_one_final_buffer():
     [lambda: Pooled(1), lambda: Pooled(1000), lambda: sync(copy=False), with_one_final_buffer],
 )
 def test_an_observation_that_changes_later_is_a_warning(make):
-    assert summary(rlref.assert_conforms(gym=make, only=NO_SAMPLES)) == [("warn", "ENV-6")]
+    assert summary(rlref.assert_conforms(gym=make, only=NO_SAMPLES)) == [
+        ("warn", "ENV-6", "observation-array-reused")
+    ]
 
 
 class Reseeded(gymnasium.Wrapper):
@@ -171,13 +173,13 @@ def fresh_seed():
 @pytest.mark.parametrize(
     ("rule", "broken"),
     [
-        (lambda seed: seed or None, "ENV-4"),
-        (lambda seed: fresh_seed() if seed is None else seed, "ENV-7"),
-        (lambda seed: None if seed is None else 42, "ENV-8"),
+        (lambda seed: seed or None, ("ENV-4", "seed-zero-ignored")),
+        (lambda seed: fresh_seed() if seed is None else seed, ("ENV-7", "later-starts-unseeded")),
+        (lambda seed: None if seed is None else 42, ("ENV-8", "seeds-give-one-start")),
     ],
 )
 def test_a_seed_that_does_not_do_its_job_is_a_warning(rule, broken):
-    assert summary(rlref.assert_conforms(gym=Reseeded(rule), only="ENV")) == [("warn", broken)]
+    assert summary(rlref.assert_conforms(gym=Reseeded(rule), only="ENV")) == [("warn", *broken)]
 
 
 @clause("ENV-7")
@@ -188,7 +190,9 @@ def test_automatic_resets_that_ignore_the_seed_are_a_warning():
             return self.env.step(actions)
 
     env = UnseededAutoresets(gymnasium.make_vec("CartPole-v1", 2))
-    assert summary(rlref.assert_conforms(gym=env, only="ENV")) == [("warn", "ENV-7")]
+    assert summary(rlref.assert_conforms(gym=env, only="ENV")) == [
+        ("warn", "ENV-7", "autoresets-unseeded")
+    ]
 
 
 ADAPTER = """
@@ -210,7 +214,7 @@ class Simulator(Environment):
         seen, *outcome = self.calls.begin("push()", lambda: self.env.push(2 * actions[0] - 1))
         row = [*self.calls.observations(seen, ()).tolist(), *outcome]
         self.calls.end()
-        return Stepped([row], {}, {})
+        return Stepped([row], {})
 """
 
 
@@ -231,4 +235,4 @@ def test_a_new_kind_of_environment_is_one_file(tmp_path, monkeypatch):
     monkeypatch.setattr(adapters, "__path__", [*adapters.__path__, str(tmp_path)])
     rlref.assert_conforms(gym=Pushed, strict=True)
     result = rlref.check(gym=Pushed(max_episode_steps=200), only="CART")
-    assert summary(result) == [("fail", "CART-5", "time-limit-200")]
+    assert summary(result) == [("fail", "CART-5", "time-limit=200")]

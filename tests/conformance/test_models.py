@@ -9,28 +9,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import rlref
-from rlref.conformance.evidence.evidence import Options
 from rlref.conformance.evidence.functions.cases import as_request
 from rlref.conformance.evidence.functions.vector_files import stored_vectors
-from rlref.conformance.evidence.selection import Selection
-from rlref.conformance.gate import judge
+from rlref.conformance.subjects.accepted import read_deviation
 from rlref.conformance.subjects.shared.cases import Refusal
 from rlref.conformance.subjects.shared.clauses import PACKAGE
 from rlref.conformance.subjects.shared.inputs import seeded
 from rlref.conformance.subjects.shared.precision import FLOAT64
 from rlref.conformance.subjects.shared.stages import REFERENCE, Model
-from rlref.conformance.subjects.table import DEVIATIONS, OPERATIONS
+from rlref.conformance.subjects.table import ALTERNATIVES, OPERATIONS
+from rlref.conformance.subjects.usage import GYM, alternatives_of
 from rlref.conformance.targets.functions.model_port import ModelPort
 from rlref.conformance.targets.functions.module import ModulePort
-from rlref.conformance.targets.target import Target
-from rlref.conformance.verdict.ruling import Demands
 from tests.fakes import edited, partial_port, summary
 from tests.faults import catalogue
 from tests.specimens import ScalarEnv, VectorEnv
 
 
 def model_of(*names):
-    return Model(*(DEVIATIONS[name] for name in names))
+    return Model(*(read_deviation(catalogue()[name].cause) for name in names))
 
 
 def request_for(operation, seed):
@@ -55,9 +52,9 @@ def test_the_default_stages_give_the_cores_bits(operation, seed):
     assert ModelPort(REFERENCE).ask(operation, [request]) == [answer]
 
 
-def test_every_deviation_has_a_faulty_port_that_was_written_apart_from_it():
-    deviations = {(name, each.clause) for name, each in DEVIATIONS.items()}
-    assert deviations == {(name, fault.clause) for name, fault in catalogue().items()}
+def test_every_alternative_can_show_somewhere():
+    reached = {each.name for name in (*OPERATIONS, GYM) for each in alternatives_of(name)}
+    assert reached == ALTERNATIVES.keys()
 
 
 def test_the_package_runs_no_text_as_code():
@@ -97,9 +94,9 @@ def test_deviations_compose_as_the_edits_do(name, faults):
         assert answers(ModelPort(model_of(*set(names) - {left_out}))) != expected, left_out
 
 
-def held_to(names, only=(), **target):
-    options = Options(model_of(*names.split()), Selection(only), 0, 1, None, lambda doing: None)
-    return judge(Target(**target), options, Demands())
+def held_to(faults, only=(), **target):
+    choices = [catalogue()[name].cause for name in faults.split()]
+    return rlref.check(**target, only=only, choices=choices)
 
 
 @pytest.mark.parametrize(

@@ -103,8 +103,8 @@ def test_code_that_numba_compiles_is_judged_unwatched(tmp_path):
     assert rlref.check(python=tmp_path / "port.py", only="metropolis_search").conforms
 
 
-def test_a_known_failure_does_not_spare_the_other_clauses_their_samples(tmp_path):
-    (tmp_path / "known").write_text("MET-3")
+def test_a_skipped_clause_does_not_spare_the_other_clauses_their_samples(tmp_path):
+    (tmp_path / "known").write_text("skip MET-3")
     edits = PRIVATE, ("best_score=top", "best_score=now"), ("gain / temperature", "gain / 9")
     result = judge("by_hand", "metropolis_search", *edits, known_failures=tmp_path / "known")
     assert failed(result) == {"RAND-2"}
@@ -120,7 +120,13 @@ def test_choosing_a_clause_chooses_the_sample_that_stands_in_for_it():
     ("style", "operation", "old", "new", "found"),
     [
         ("tutorial", "simulated_annealing", ") > top:", ") >= top:", ("ANN-3", "ties-accepted")),
-        ("tutorial", "simulated_annealing", "0.5) * alpha", "0.5) * alpha * 1.001", ("ANN-6",)),
+        (
+            "tutorial",
+            "simulated_annealing",
+            "0.5) * alpha",
+            "0.5) * alpha * 1.001",
+            ("ANN-2", "noise-width=1.001"),
+        ),
         (
             "tutorial",
             "cross_entropy_method",
@@ -129,15 +135,21 @@ def test_choosing_a_clause_chooses_the_sample_that_stands_in_for_it():
             ("CEM-3", "worst-kept"),
         ),
         ("tutorial", "reinforce_cartpole", " * gamma**t", "", ("PG-2", "gamma-power-left-out")),
-        ("by_hand", "evaluate_policy", "9.8 *", "9.81 *", ("CART-2", "gravity-9-81")),
+        ("by_hand", "evaluate_policy", "9.8 *", "9.81 *", ("CART-2", "gravity=9.81")),
         ("by_hand", "metropolis_annealing", "temperature *= cooling", "pass", ("MET-4",)),
-        ("by_hand", "reinforce_cartpole", "len(steps) < 500", "len(steps) < 499", ("PG-3",)),
+        (
+            "by_hand",
+            "reinforce_cartpole",
+            "len(steps) < 500",
+            "len(steps) < 499",
+            ("PG-3", "learner-episode-cap=499", "time-limit=499"),
+        ),
         (
             "generator_methods",
             "cross_entropy_search",
             "std(axis=0)",
             "std(axis=0) + 1e-9",
-            ("CEM-4", "small-errors"),
+            ("CEM-4", "deviation-padding=1e-09"),
         ),
     ],
 )

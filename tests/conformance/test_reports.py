@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from types import SimpleNamespace
 from xml.etree import ElementTree
 
@@ -9,6 +10,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import rlref
+from rlref.cli.summaries import is_shared
 from rlref.conformance.subjects.shared.clauses import SPEC
 from rlref.conformance.verdict.reports.files import as_json, as_junit, as_markdown
 from rlref.conformance.verdict.reports.text import as_text
@@ -53,12 +55,62 @@ def test_an_undecided_run_is_green_in_no_report_and_needs_version_2():
 
 def test_a_failure_shows_what_a_porter_needs():
     text = as_text(rlref.check(python=partial_port("cartpole_step", "pole-mass-and-length-added")))
-    assert text.splitlines()[:5] == [
-        "FAIL CART-2  Accelerations (cartpole_step)",
+    assert text.splitlines()[:6] == [
+        "BUG     CART-2  pole mass and half-length are added (0.6), not multiplied (0.05)",
+        "  example     cartpole_step",
         "  state       0 0 0 0",
         "  action      1",
         "  x_dot       expected 0.1951219512195122, got 0.3414634146341463 (tolerance 6.9e-16)",
-        "  likely      pole mass and half-length are added (0.6), not multiplied (0.05)",
+        "  name        pole-mass-and-length-added",
     ]
     assert "--only CART-2" in text
     assert "not offered, so not judged: corridor_step" in text
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    faults = "time-limit-200", "four-thirds-lost", "ties-go-to-the-later", "semi-implicit-euler"
+    odd = "corridor_value", "epsilon / 2", "epsilon / 2.5"
+    functions = "cartpole_step cartpole_timed_step epsilon_greedy_values cross_entropy_search"
+    return rlref.check(python=partial_port(functions, *faults, odd))
+
+
+def test_bugs_come_first_and_what_is_incidental_last(mixed):
+    assert [f.kind for f in mixed.findings] == ["bug", "unexplained", "choice", "choice", "choice"]
+    assert mixed.findings[-1].causes[0].name == "ties-go-to-the-later"
+    assert [f.causes[0].variant for f in mixed.findings if f.causes] == [False, True, True, True]
+    last_line = as_text(mixed).splitlines()[-1]
+    assert "(1 bug, 1 unexplained failure, 3 choices," in last_line
+    assert "No bug" not in last_line
+
+
+def test_with_only_choices_the_last_line_says_how_to_accept_them():
+    result = rlref.check(python=partial_port("cartpole_timed_step", "time-limit-200"))
+    assert result.exit_status == 1
+    assert re.search("No bug was found.* --known-failures FILE --accept\n$", as_text(result))
+
+
+def test_junit_has_one_failure_for_each_finding(mixed):
+    suite = ElementTree.fromstring(as_junit(mixed, {"cartpole_step": 3, "starting": 1}))[0]
+    messages = [failure.get("message") for failure in suite.findall("*/failure")]
+    assert [each.partition(":")[0].lower() for each in messages] == [f.kind for f in mixed.findings]
+    assert float(suite.get("time")) == 4
+    assert sum(float(case.get("time")) for case in suite) == pytest.approx(3, abs=0.01)
+
+
+def test_markdown_opens_with_a_table_of_the_findings(mixed, tmp_path):
+    html = MarkdownIt().enable("table").render(as_markdown(mixed))
+    table = re.match(r"<h2>[^<]*</h2>\s*(<table>.*?</table>)", html, re.DOTALL)[1]
+    rows = [[cell.text for cell in row] for row in ElementTree.fromstring(table).find("tbody")]
+    assert [row[:2] for row in rows] == [[f.kind, f.clause] for f in mixed.findings]
+    assert rows[0][3] == mixed.findings[0].causes[0].advice
+    (tmp_path / "report.md").write_text(as_markdown(mixed), "utf-8")
+    assert not is_shared(tmp_path / "report.md")
+
+
+def test_an_unexplained_finding_says_what_was_ruled_out_and_where_the_answers_part():
+    odd = "annealing", "range(n_iter)", "range(n_iter - n_iter // 3)"
+    result = rlref.check(python=partial_port("annealed_search", odd))
+    assert {finding.kind for finding in result.findings} == {"unexplained"}
+    assert "one-iteration-short" in result.findings[0].ruled_out
+    assert re.search(r"parts at +scored \d+ points, not \d+", as_text(result))

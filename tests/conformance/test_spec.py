@@ -62,9 +62,7 @@ def test_every_heading_is_a_clause_with_a_level_and_its_own_id():
 
 
 def test_every_clause_is_checked_and_every_must_has_a_fault():
-    of_operations = {
-        clause for each in OPERATIONS.values() for clause, _ in pairs_of(each, REFERENCE, True)
-    }
+    of_operations = {clause for each in OPERATIONS.values() for clause, _ in pairs_of(each, True)}
     assert of_operations | {*REQUIREMENTS} == clauses().keys()
     musts = {clause.id for clause in clauses().values() if clause.level == "MUST"}
     assert {fault.clause for fault in catalogue().values()} >= musts

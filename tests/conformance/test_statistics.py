@@ -9,7 +9,7 @@ from scipy import stats
 from rlref import softmax_prob_right, theory
 from rlref.conformance.evidence.from_functions import own_generator
 from rlref.conformance.evidence.own_generator.sampling import draw
-from rlref.conformance.subjects.cartpole.own_generator import start_measures
+from rlref.conformance.subjects.cartpole.starts import start_measures
 from rlref.conformance.subjects.reinforce.corridor_own_generator import (
     CAP,
     LEANING_LEFT,

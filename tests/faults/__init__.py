@@ -29,8 +29,9 @@ COPIED = {*EDITABLE.values(), *(f"rlref.public.{name}" for name in PUBLIC)}
 
 
 class Fault(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    name: str  # the cause that the gate must give
+    name: str
     clause: str
+    cause: str  # the deviation that the gate must give; by default, the one of that name
     edits: tuple[tuple[str, str, str], ...]  # a module, text that stands there once, and new text
     hidden_from_gym: str = ""  # why observations cannot show it, if they cannot
     same_distribution: str = ""  # why a port with its own generator may have it, if one may
@@ -39,7 +40,7 @@ class Fault(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def catalogue():
     return {
-        name: msgspec.convert({"name": name, **entry}, Fault)
+        name: msgspec.convert({"name": name, "cause": name, **entry}, Fault)
         for page in sorted(Path(__file__).with_name("catalogue").glob("*.toml"))
         for name, entry in tomllib.loads(page.read_text(encoding="utf-8")).items()
     }

@@ -5,6 +5,7 @@ import pytest
 from gymnasium.vector import AutoresetMode
 
 import rlref
+from rlref.conformance.subjects.accepted import read_deviation
 from rlref.conformance.subjects.shared.clauses import foundations
 from rlref.conformance.subjects.table import OPERATIONS
 from tests import specimens
@@ -64,7 +65,12 @@ def test_fault_is_caught_and_named_as_one_finding(name, way):
     result = judge(fault, way)
     assert result.exit_status == (fault.clause != "COR-5"), result.breakage
     found = [(f.clause, [cause.name for cause in f.causes]) for f in result.findings]
-    assert found == [(fault.clause, [name])]
+    due = read_deviation(fault.cause)
+    assert found == [(fault.clause, [due.alternative.name])]
+    line = result.findings[0].causes[0].line
+    if line and due.value is not None:  # a likeness between samples gives no number
+        value = read_deviation(line.partition(" in ")[0]).value
+        assert value == pytest.approx(due.value, rel=2e-6 if "gym" in way else 0, abs=0)
 
 
 def offered_with_own_generator(fault):

@@ -1,15 +1,20 @@
 """`rlref check`"""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from rlref.cli.outputs import drafts, is_standard_output, writing
+from rlref.cli.outputs import drafts, is_standard_output
+from rlref.cli.parsing import Choices
+from rlref.cli.stopwatch import Stopwatch
 from rlref.cli.summaries import is_shared
 from rlref.cli.terminal import progress_bar, show
 from rlref.conformance.targets.errors import UsageError
+from rlref.conformance.verdict.saving import writing
 
 
 # fmt: off
@@ -26,7 +31,10 @@ def check(
         help="Fail if the port leaves out these clauses or operations, or 'all'.")] = None,
     strict: Annotated[bool, Option("--strict", help="Fail on SHOULD clauses too.")] = False,
     known_failures: Annotated[Path | None, Option(metavar="FILE",
-        help="Accept the failures listed here, as long as they still fail.")] = None,
+        help="Hold the port to exactly the deviations listed here.")] = None,
+    accept: Annotated[bool, Option("--accept",
+        help="Write each choice and named bug to the known-failures file.")] = False,
+    choice: Choices = None,
     seed: Annotated[int, Option(help="Choose other generated cases and samples.")] = 0,
     effort: Annotated[int, Option(help="Multiply the cases and samples, by 1 to 50.")] = 1,
     timeout: Annotated[float | None, Option(metavar="SECONDS",
@@ -47,7 +55,12 @@ def check(
     from rlref.conformance.verdict.reports.files import as_json, as_junit, as_markdown
     from rlref.conformance.verdict.reports.text import as_text
 
-    reports = {as_json: json, as_junit: junit, as_markdown: markdown}
+    stopwatch = Stopwatch()
+    reports: dict[Callable[..., str], Path | None] = {
+        as_json: json,
+        partial(as_junit, seconds=stopwatch.seconds): junit,
+        as_markdown: markdown,
+    }
     piped = [view for view, path in reports.items() if is_standard_output(path)]
     if len(piped) > 1:
         raise UsageError("only one report can go to standard output")
@@ -68,12 +81,15 @@ def check(
             require=require or (),
             strict=strict,
             known_failures=known_failures,
+            choices=choice or (),
+            accept=accept,
             seed=seed,
             effort=effort,
             timeout=timeout,
             num_envs=num_envs,
-            progress=progress,
+            progress=stopwatch.watching(progress),
         )
+        stopwatch.note("")
         for (view, path), draft in zip(files.items(), opened, strict=True):
             if draft:
                 with writing(path), draft.open("a", encoding="utf-8") as file:

@@ -5,13 +5,18 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
 
-from typer import Exit
+from typer import Exit, Option
 from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from rlref.cli.terminal import complain, tolerating_a_closed_pipe
 from rlref.conformance.targets.errors import UsageError
+
+Choices = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=VALUE", help="A deviation from the reference, such as time-limit=200."),
+]
 
 
 @contextmanager

@@ -1,19 +1,27 @@
 """`rlref serve`"""
 
+from rlref.cli.parsing import Choices
 from rlref.conformance.targets.errors import UsageError
 
 
-def serve() -> None:
+def serve(choice: Choices = None) -> None:
     """Answer the protocol's requests with the reference.
 
     For example: echo "exact_value 0.5" | rlref serve
     """
+    from rlref.conformance.subjects.shared.stages import Model
     from rlref.conformance.targets.functions import serve as serving
+    from rlref.conformance.targets.functions.port import Port
+    from rlref.conformance.verdict.known_failures import Known, read_choices
+
+    port: Port = serving.reference_port()
+    if lines := Known(read_choices(choice or ())).lines:
+        port = serving.VettedModelPort(Model(*(line.deviation for line in lines)))
 
     # Streams of our own, so that nothing is left to write at exit if the reader has gone.
     try:
         with open(0, "rb") as requests, open(1, "wb", closefd=False) as replies:
-            serving.serve(serving.reference_port(), requests, replies)
+            serving.serve(port, requests, replies)
     except BrokenPipeError:
         pass
     except OSError as error:

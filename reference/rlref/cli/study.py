@@ -9,10 +9,11 @@ from typing import Annotated, Any
 from typer import Context, Option, Typer
 
 from rlref import studies
-from rlref.cli.outputs import drafts, is_standard_output, writing
+from rlref.cli.outputs import drafts, is_standard_output
 from rlref.cli.parsing import Command, Group
 from rlref.cli.terminal import progress_bar, show, tolerating_a_closed_pipe
 from rlref.conformance.targets.errors import UsageError
+from rlref.conformance.verdict.saving import writing
 from rlref.studies import Comparison, Study
 from rlref.studies.chunks import MissingExtra, require_extra
 from rlref.studies.methods import METHODS, SETTINGS

@@ -3,12 +3,13 @@
 import itertools
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from rlref.conformance.choices_page import choices_page
 from rlref.conformance.evidence.functions.long_runs import fresh_long_runs
 from rlref.conformance.evidence.functions.vector_files import (
     VectorFile,
@@ -17,12 +18,15 @@ from rlref.conformance.evidence.functions.vector_files import (
     vector_text,
 )
 from rlref.conformance.evidence.functions.vectors import fresh_vectors
+from rlref.conformance.subjects.accepted import Line, model_for
 from rlref.conformance.subjects.shared.clauses import SPEC
 from rlref.conformance.subjects.shared.fields import Field
+from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import PRECISIONS
 from rlref.conformance.subjects.shared.stages import REFERENCE, Model
 from rlref.conformance.subjects.table import OPERATIONS
+from rlref.conformance.verdict.accepting import as_file, new_entry
 from rlref.conformance.verdict.result import Result
 
 PROTOCOL_PAGE = "guide/protocol.md"
@@ -56,18 +60,29 @@ def operation_table() -> str:
 def described_files() -> Iterator[tuple[str, str]]:
     yield "schemas/vectors.schema.json", schema_text(VectorFile)
     yield "schemas/report.schema.json", schema_text(Result)
+    yield "guide/choices.md", choices_page()
     page = (SPEC / PROTOCOL_PAGE).read_text(encoding="utf-8")
     yield PROTOCOL_PAGE, TABLE.sub(lambda _: operation_table(), page)
 
 
-def case_files(model: Model) -> Iterator[tuple[str, str]]:
-    """The vectors and the long runs."""
-    for precision, operation in itertools.product(PRECISIONS.values(), OPERATIONS.values()):
+def case_files(operation: Operation, model: Model) -> Iterator[tuple[str, str]]:
+    """Its vectors and its long runs."""
+    for precision in PRECISIONS.values():
         oracle = Oracle(model, precision)
         cases = fresh_vectors(operation, oracle)
         yield vector_path(operation, precision), vector_text(operation, precision, cases)
-        if cases := list(fresh_long_runs(operation, oracle)):
+        if operation.long_runs is not None:
+            cases = list(fresh_long_runs(operation, oracle))
             yield long_runs_path(operation, precision), vector_text(operation, precision, cases)
+
+
+def files_under(lines: Sequence[Line]) -> dict[str, bytes]:
+    """Those that differ under these deviations, and a known-failures file that lists them."""
+    files = {"known-failures.txt": as_file([new_entry("", line) for line in lines])}
+    for name, operation in OPERATIONS.items():
+        if (model := model_for(lines, name)).deviations:
+            files |= {path: text.encode() for path, text in case_files(operation, model)}
+    return files
 
 
 def with_rounded_tolerances(text: str) -> str:
@@ -83,5 +98,6 @@ def write(path: Path, text: str) -> None:
 
 
 if __name__ == "__main__":
-    for name, text in [*described_files(), *case_files(REFERENCE)]:
+    cases = (case_files(operation, REFERENCE) for operation in OPERATIONS.values())
+    for name, text in itertools.chain(described_files(), *cases):
         write(SPEC / name, text)

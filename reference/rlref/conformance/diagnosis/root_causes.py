@@ -1,16 +1,23 @@
-"""From failed comparisons to root causes. A cause is named only where it reproduces the answers."""
+"""From each operation's account to root causes: one for each deviation, and one for the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
-from rlref.conformance.diagnosis.search import Explanation, explanation
+from rlref.conformance.diagnosis.naming import MOST_RIVALS, Account, Leads, Named, account_of
+from rlref.conformance.diagnosis.resemblance import resemblances
+from rlref.conformance.diagnosis.scopes import scope_of, settle_rivals
 from rlref.conformance.evidence.comparison import Comparison
-from rlref.conformance.evidence.records import Cause
+from rlref.conformance.evidence.evidence import Evidence
+from rlref.conformance.evidence.records import Cause, Example
+from rlref.conformance.evidence.sample_comparison import SampleComparison
+from rlref.conformance.subjects.accepted import Line, model_for
 from rlref.conformance.subjects.shared.clauses import foundations
-from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.shared.stages import Deviation
+from rlref.conformance.subjects.table import ALTERNATIVES
 
 
 @dataclass
@@ -18,18 +25,21 @@ class Root:
     """A root cause: the comparisons that it explains, and those that may follow from it."""
 
     clause: str
-    causes: list[Cause]
     explained: list[Comparison]
+    example: Callable[[], Example]
+    operation: str  # that the example is from
+    lines: list[Line] = field(default_factory=list)  # its deviation, then any that fit as well
+    causes: list[Cause] = field(default_factory=list)  # for what no deviation reproduces
     downstream: list[Comparison] = field(default_factory=list)
+    is_withdrawn: bool = False  # its line was accepted, and no longer holds
+    is_incidental: bool = False
+    ruled_out: Sequence[str] = ()
+    nearest: Sequence[Deviation] = ()
 
-    @property
-    def awaits_a_sample(self) -> bool:
-        return not self.causes and self.explained[0].needs_a_sample
 
-    @property
-    def shown(self) -> Comparison:
-        """Where the example comes from: the cause's own clause, if that failed."""
-        return min(self.explained, key=lambda comparison: comparison.clause != self.clause)
+class Diagnosis(NamedTuple):
+    roots: list[Root]
+    accounts: list[Account]
 
 
 @cache
@@ -37,51 +47,214 @@ def depth(clause: str) -> int:
     return len(foundations(clause))
 
 
-def diagnose(comparisons: Sequence[Comparison], model: Model) -> list[Root]:
-    """Why the port differs from the model: root causes, the most basic first."""
-    passed = [each for each in comparisons if not each.failed]
-    waiting = sorted(
-        (each for each in comparisons if each.failed), key=lambda each: depth(each.clause)
+def diagnose(evidence: Evidence, accepted: Sequence[Line]) -> Diagnosis:
+    """Operation by operation from the most basic, each starting from what the others showed."""
+    accounts: list[Account] = []
+    with np.errstate(all="ignore"):
+        for operation in dict.fromkeys(each.operation for each in evidence.comparisons):
+            comparisons = [each for each in evidence.comparisons if each.operation == operation]
+            witnesses = [each for each in evidence.witnesses if each.operation == operation]
+            known = [named.deviation for account in accounts for named in account.named]
+            beneath = {clause for each in comparisons for clause in foundations(each.clause)}
+            is_hopeless = any(
+                each.clause in beneath and not each.is_incidental
+                for account in accounts
+                for each in account.residue
+            )
+            accounts.append(
+                account_of(
+                    operation,
+                    model_for(accepted, operation),
+                    comparisons,
+                    witnesses,
+                    Leads(known, is_hopeless),
+                )
+            )
+        settle_rivals(accounts)
+        roots = [
+            *named_roots(accounts, evidence.comparisons),
+            *withdrawn_roots(accounts, accepted, evidence.comparisons),
+        ]
+        add_unexplained(roots, accounts, evidence.comparisons)
+    add_the_rest(roots, evidence.comparisons)
+    return Diagnosis(roots, accounts)
+
+
+def clause_of(deviation: Deviation, explained: Sequence[Comparison]) -> str:
+    """The one of its clauses that belongs to the algorithm in which it was seen."""
+    seen, own = {each.clause for each in explained}, deviation.alternative.clauses
+    beneath = [clause for clause in own if any(clause in foundations(each) for each in seen)]
+    return next(
+        (clause for clause in own if clause in seen), max(beneath, key=depth, default=own[0])
     )
-    roots: list[Root] = []
-    while waiting:
-        first = waiting[0]
-        above = next((root for root in roots if follows(first, root)), None)
-        # A sample tells too little to name a second cause beside one that is already known.
-        is_hopeless = above is not None and first.is_statistical and not above.awaits_a_sample
-        with np.errstate(all="ignore"):
-            found = None if is_hopeless else explanation(first, waiting, passed, model)
-
-        if found:
-            roots.append(named_root(found, first.is_statistical))
-            if above and above.awaits_a_sample:
-                roots.remove(above)
-                roots[-1].downstream += above.explained + above.downstream
-        elif above:
-            above.downstream.append(first)
-        else:
-            add_unexplained(roots, first)
-        waiting = [each for each in waiting[1:] if not (found and each in found.explained)]
-    return roots
 
 
-def named_root(found: Explanation, is_statistical: bool) -> Root:
-    causes = [
-        Cause(each.name, each.advice, each.is_choice, is_statistical) for each in found.deviations
+def named_roots(accounts: Sequence[Account], chosen: Sequence[Comparison]) -> Iterator[Root]:
+    by_deviation: dict[Deviation, list[Named]] = {}
+    for account in accounts:
+        for named in account.named:
+            by_deviation.setdefault(named.deviation, []).append(named)
+    for deviation, sightings in by_deviation.items():
+        explained = [each for named in sightings for each in named.explained if each in chosen]
+        if not explained:
+            continue
+        first = next(named for named in sightings if explained[0] in named.explained)
+        clause = clause_of(deviation, [each for each in explained if each in first.explained])
+        shown = min(
+            explained, key=lambda each: (each not in first.explained, each.clause != clause)
+        )
+        as_good = [
+            each for each in first.rivals if all(each in named.rivals for named in sightings)
+        ]
+        scope = scope_of(deviation, accounts)
+        yield Root(
+            clause,
+            explained,
+            partial(first.witness.example, shown, first.model, deviation),
+            shown.operation,
+            lines=[Line(each, scope) for each in (deviation, *as_good[:MOST_RIVALS])],
+            is_incidental=deviation.alternative.is_incidental,
+        )
+
+
+def withdrawn_roots(
+    accounts: Sequence[Account], accepted: Sequence[Line], chosen: Sequence[Comparison]
+) -> Iterator[Root]:
+    """For each line whose stage is the reference's again, and not another deviation's."""
+    for line in accepted:
+        stages = line.deviation.alternative.stages
+        operations = [
+            account.operation
+            for account in accounts
+            if line.deviation in account.withdrawn
+            and line.applies_to(account.operation)
+            and stages.isdisjoint(account.model.picks)
+        ]
+        if failed := [each for each in chosen if each.failed and each.operation in operations]:
+            clause = clause_of(line.deviation, failed)
+            shown = min(failed, key=lambda each: each.clause != clause)
+            yield Root(clause, failed, shown.example, shown.operation, [line], is_withdrawn=True)
+
+
+def add_unexplained(
+    roots: list[Root], accounts: Sequence[Account], chosen: Sequence[Comparison]
+) -> None:
+    pairs = {(each.clause, each.operation) for each in chosen}
+    left = [
+        (each, account)
+        for account in accounts
+        for each in account.residue
+        if (each.clause, each.operation) in pairs
     ]
-    return Root(found.deviations[0].clause, causes, found.explained)
+    left.sort(
+        key=lambda pair: (
+            pair[0].is_incidental,
+            min(depth(each.clause) for each in pair[1].residue),
+            accounts.index(pair[1]),
+            not pair[0].has_another_length,
+            depth(pair[0].clause),
+        )
+    )
+    unexplained: list[Root] = []
+    for comparison, account in left:
+        originals = [
+            each
+            for each in chosen
+            if each.failed
+            and (each.clause, each.operation) == (comparison.clause, comparison.operation)
+        ]
+        is_sample = isinstance(comparison, SampleComparison)
+        above = next(
+            (
+                root
+                for root in [*unexplained, *(roots if is_sample else ())]
+                if is_beneath(root, comparison)
+            ),
+            None,
+        )
+        resembled = []
+        if isinstance(comparison, SampleComparison) and (
+            above is None or (above in unexplained and not above.causes)
+        ):
+            resembled = resemblances(comparison, account.model, chosen)
+        if above and not resembled:
+            above.downstream += originals or [comparison]
+            continue
+        hint = None if resembled else comparison.hint()
+        causes = [
+            Cause(each.alternative.name, each.advice, each.is_choice, statistical=True)
+            for each in resembled
+        ]
+        causes += [hint] if hint else []
+        if kin := next((root for root in unexplained if causes and root.causes == causes), None):
+            kin.downstream += originals or [comparison]
+            continue
+        root = Root(
+            clause_of(resembled[0], [comparison]) if resembled else comparison.clause,
+            originals or [comparison],
+            comparison.example,
+            comparison.operation,
+            causes=causes,
+            is_incidental=comparison.is_incidental,
+            ruled_out=ruled_out(comparison, account),
+            nearest=account.nearest,
+        )
+        if above:  # a sample has said more of the same failure
+            unexplained.remove(above)
+            root.downstream += above.explained + above.downstream
+        unexplained.append(root)
+    roots += unexplained
 
 
-def add_unexplained(roots: list[Root], comparison: Comparison) -> None:
-    """Failures that give the same hint are one finding."""
-    hint = comparison.hint()
-    for root in roots:
-        if hint in root.causes:
-            root.downstream.append(comparison)
-            return
-    roots.append(Root(comparison.clause, [hint] if hint else [], [comparison]))
-
-
-def follows(comparison: Comparison, root: Root) -> bool:
-    broken = {root.clause, *(other.clause for other in root.explained)}
+def is_beneath(root: Root, comparison: Comparison) -> bool:
+    """Whether the root's failure would be expected to show in this comparison too."""
+    if root.lines and root.operation == comparison.operation:
+        return False  # the comparison is already against a model that has it
+    if root.operation == comparison.operation and root.explained[0].has_another_length:
+        return True
+    broken = {root.clause, *(each.clause for each in root.explained)}
     return not broken.isdisjoint(foundations(comparison.clause))
+
+
+def ruled_out(comparison: Comparison, account: Account) -> list[str]:
+    tried = {
+        each
+        for witness in account.witnesses
+        if any(other.failed for other in witness.comparisons)
+        for each in witness.alternatives()
+    }
+    tried -= {each.alternative for each in account.model.deviations}
+    beneath = foundations(comparison.clause)
+    relevant = [
+        each
+        for each in ALTERNATIVES.values()
+        if each in tried and not beneath.isdisjoint(each.clauses)
+    ]
+    return [
+        each.name
+        for each in sorted(relevant, key=lambda each: comparison.clause not in each.clauses)
+    ]
+
+
+def add_the_rest(roots: list[Root], chosen: Sequence[Comparison]) -> None:
+    """Every failure belongs to some root: these follow from those of their operation."""
+    for comparison in chosen:
+        if not comparison.failed or any(
+            comparison in root.explained + root.downstream for root in roots
+        ):
+            continue
+        nearby = [
+            root
+            for root in roots
+            if any(
+                each.operation == comparison.operation for each in root.explained + root.downstream
+            )
+        ]
+        if root := min(
+            nearby, key=lambda root: root.clause not in foundations(comparison.clause), default=None
+        ):
+            root.downstream.append(comparison)
+        else:
+            roots.append(
+                Root(comparison.clause, [comparison], comparison.example, comparison.operation)
+            )

@@ -1,12 +1,13 @@
 """What a way in is asked to do, and what it brings back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rlref.conformance.evidence.comparison import Comparison
 from rlref.conformance.evidence.records import Unjudged
 from rlref.conformance.evidence.selection import Selection
-from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.evidence.witness import Witness
+from rlref.conformance.subjects.accepted import Line
 from rlref.conformance.targets.errors import Breakage
 
 Progress = Callable[[str], None]
@@ -16,7 +17,7 @@ Progress = Callable[[str], None]
 class Options:
     """What to hold the target to, how hard to look, and at what."""
 
-    model: Model
+    accepted: Sequence[Line]
     selection: Selection
     seed: int
     effort: int
@@ -30,6 +31,7 @@ class Evidence:
     offered: set[tuple[str, str]]  # every (clause, operation) that this port could be tried on
     left_out: list[str]
     comparisons: list[Comparison] = field(default_factory=list)
+    witnesses: list[Witness] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     # A pair that is listed here can still fail, but it cannot pass.
     unjudged: list[Unjudged] = field(default_factory=list)

@@ -13,12 +13,14 @@ from rlref.conformance.evidence.environments.driving.phases import (
     run_in_this_process,
 )
 from rlref.conformance.evidence.environments.driving.worker import run_in_a_worker
-from rlref.conformance.evidence.environments.judging.comparisons import drive_comparisons
+from rlref.conformance.evidence.environments.judging.comparisons import Judge
 from rlref.conformance.evidence.environments.judging.coverage import coverage_notes
 from rlref.conformance.evidence.environments.judging.requirements import REQUIREMENTS, unreached
+from rlref.conformance.evidence.environments.judging.witnesses import witnesses
 from rlref.conformance.evidence.evidence import Evidence, Options
-from rlref.conformance.evidence.selection import GYM
+from rlref.conformance.subjects.accepted import model_for
 from rlref.conformance.subjects.shared.precision import FLOAT32
+from rlref.conformance.subjects.usage import GYM
 from rlref.conformance.targets.environments.opening import find_spec, is_factory, is_portable
 from rlref.conformance.targets.errors import PortBroke, UsageError
 from rlref.conformance.targets.worker import DEFAULT_TIMEOUT
@@ -29,8 +31,14 @@ def environment_evidence(target: Any, num_envs: int | None, options: Options) ->
     selected = {clause for clause in REQUIREMENTS if options.selection.includes(clause, GYM)}
     if not selected:
         return evidence
-    options.progress("steering the pole")
-    plan = Plan(options.model, options.seed, options.effort, num_envs, "RAND-1" in selected)
+    options.progress(f"steering the {GYM}")
+    plan = Plan(
+        model_for(options.accepted, GYM),
+        options.seed,
+        options.effort,
+        num_envs,
+        "RAND-1" in selected,
+    )
     driven = drive_target(target, plan, options.timeout)
     if not driven.summary.description:  # it would not load, so there is nothing else to report
         (breakage,) = driven.breakages
@@ -40,7 +48,9 @@ def environment_evidence(target: Any, num_envs: int | None, options: Options) ->
         evidence.offered.remove(("ENV-3", GYM))
         selected.discard("ENV-3")
     with np.errstate(all="ignore"):
-        comparisons = list(drive_comparisons(driven))
+        judge = Judge(driven)
+        comparisons = list(judge.comparisons())
+        evidence.witnesses = witnesses(judge)
         evidence.unjudged = list(unreached(driven, comparisons, selected))
         evidence.notes = [f"the class is {driven.summary.description}", *coverage_notes(driven)]
     evidence.comparisons = [each for each in comparisons if each.clause in selected]

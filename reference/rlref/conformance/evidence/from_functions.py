@@ -2,25 +2,26 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rlref.conformance.evidence.comparison import Comparison
 from rlref.conformance.evidence.evidence import Evidence, Options
+from rlref.conformance.evidence.functions.answers import exact_answers
 from rlref.conformance.evidence.functions.context import Context
-from rlref.conformance.evidence.functions.exact import exact_comparisons
 from rlref.conformance.evidence.functions.long_runs import sendable_long_runs
 from rlref.conformance.evidence.own_generator.counting import counted_comparisons
-from rlref.conformance.evidence.own_generator.implied import (
-    extreme_comparisons,
-    implied_comparisons,
-)
-from rlref.conformance.evidence.own_generator.lending import is_taped, lent_comparisons, warm_up
-from rlref.conformance.evidence.own_generator.sampling import sample_comparison
+from rlref.conformance.evidence.own_generator.implied import extreme_comparisons, implied_answers
+from rlref.conformance.evidence.own_generator.lending import is_taped, lent_answers, warm_up
+from rlref.conformance.evidence.own_generator.sampling import sample_comparison, sample_witness
 from rlref.conformance.evidence.own_generator.scripted import scripted_comparisons
+from rlref.conformance.evidence.own_generator.streams import StreamAnswers
 from rlref.conformance.evidence.records import Unjudged
+from rlref.conformance.evidence.witness import Witness
+from rlref.conformance.subjects.accepted import model_for
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.own_generator import OwnGenerator
-from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.shared.stages import REFERENCE, Model
 from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.functions.supervisor import Supervisor
 
@@ -31,19 +32,20 @@ DRAWS_UNSEEN = (
 )
 SAMPLE_FAILED = "with the port's own generator this rests on a sample, which failed"
 ALREADY_WRONG = "a run that has already failed is not sampled"
+NO_CASES = "under the accepted deviations no check of it can be made"
 NO_LOOPING = "the longest run was not tried, as the port does not loop over its draws"
 
 
 def own_generator(operation: Operation, model: Model) -> OwnGenerator:
     declared = operation.own_generator
-    return model.part(declared) if declared else OwnGenerator(samples=())
+    return model.part(declared).sound_for(model) if declared else OwnGenerator(samples=())
 
 
-def pairs_of(operation: Operation, model: Model, may_be_own: bool) -> set[tuple[str, str]]:
+def pairs_of(operation: Operation, may_be_own: bool) -> set[tuple[str, str]]:
     """Each (clause, operation) that it can be judged on."""
     clauses = list(operation.clauses)
     if may_be_own:
-        own = own_generator(operation, model)
+        own = own_generator(operation, REFERENCE)
         clauses += [sampling.clause for sampling in (*own.samples, *own.stand_ins)]
     return {(clause, operation.name) for clause in clauses}
 
@@ -64,9 +66,9 @@ class OperationCheck:
     def operation(self) -> Operation:
         return self.context.operation
 
-    @property
+    @cached_property
     def own(self) -> OwnGenerator:
-        return own_generator(self.operation, self.options.model)
+        return own_generator(self.operation, self.context.oracle.model)
 
     @property
     def is_broken(self) -> bool:
@@ -85,6 +87,10 @@ class OperationCheck:
         self.comparisons += comparisons
         self.evidence.comparisons += [each for each in comparisons if self.wants(each.clause)]
 
+    def hear(self, witness: Witness) -> None:
+        self.keep(witness.comparisons)
+        self.evidence.witnesses.append(witness)
+
     def leave_unjudged(self, clauses: Iterable[str], reason: str, undecided: bool = False) -> None:
         for clause in filter(self.wants, clauses):
             is_asked_for = clause in self.options.selection.words
@@ -100,18 +106,33 @@ class OperationCheck:
         if self.has_own_generator and not self.is_settled:
             self.sample(for_its_clauses=wants_its_clauses)
 
-        pairs = pairs_of(self.operation, self.options.model, self.has_own_generator)
+        if not self.has_tape and self.own.lending and self.context.port.can_be_watched:
+            self.lend_plain_streams()
+
+        pairs = pairs_of(self.operation, self.has_own_generator)
         clauses = sorted(clause for clause, _ in pairs)
         if self.is_broken:
             self.leave_unjudged(clauses, BROKE, undecided=True)
         elif self.is_settled:
             self.leave_unjudged(clauses, ALREADY_WRONG, undecided=True)
+        elif self.context.oracle.model.deviations:
+            shown = {
+                each.clause
+                for each in self.evidence.comparisons
+                if each.operation == self.operation.name
+            }
+            self.leave_unjudged(sorted(set(clauses) - shown), NO_CASES)
+
+    def lend_plain_streams(self) -> None:
+        mine = [each for each in self.evidence.comparisons if each.operation == self.operation.name]
+        if any(each.failed for each in mine):
+            self.evidence.witnesses.append(StreamAnswers(self.context, mine))
 
     def ask_with_a_tape(self) -> None:
         long_runs, are_all = sendable_long_runs(self.context)
         if not are_all:
             self.evidence.notes.append(f"{self.operation.name}: {NO_LOOPING}")
-        self.keep(exact_comparisons(self.context, long_runs))
+        self.hear(exact_answers(self.context, long_runs))
         self.watch_its_steps()
 
     def watch_its_steps(self) -> bool:
@@ -126,8 +147,9 @@ class OperationCheck:
         context, own, can_be_watched = self.context, self.own, self.context.port.can_be_watched
         if can_be_watched and own.lending:
             warm_up(context)
-            lent, self.follows_loans = lent_comparisons(context, own.lending)
-            self.keep(lent)
+            lent, self.follows_loans = lent_answers(context, own.lending)
+            if lent:
+                self.hear(lent)
         is_shown = self.watch_its_steps() or self.follows_loans
         if can_be_watched and not self.follows_loans:
             if own.implications:
@@ -137,7 +159,7 @@ class OperationCheck:
         if own.implications:
             is_shown = is_shown or own.implications.are_complete
             if not self.is_settled:
-                self.keep(implied_comparisons(context, own.implications))
+                self.hear(implied_answers(context, own.implications))
         if not is_shown and not self.is_broken:
             self.leave_unjudged(self.operation.clauses, DRAWS_UNSEEN)
 
@@ -148,18 +170,27 @@ class OperationCheck:
         for index, sampling in enumerate(samplings):
             if not (self.wants(sampling.clause) or (stands_in and for_its_clauses)):
                 continue
+            if self.options.selection.skips(sampling.clause, self.operation.name):
+                continue
             self.options.progress(f"sampling {self.operation.name}")
             if comparison := sample_comparison(self.context, sampling, index, stands_in):
                 self.evidence.comparisons.append(comparison)
+                if witness := sample_witness(self.context, sampling, comparison):
+                    self.evidence.witnesses.append(witness)
                 if comparison.failed and stands_in:
                     self.leave_unjudged(self.operation.clauses, SAMPLE_FAILED, undecided=True)
 
 
 def function_evidence(port: Supervisor, options: Options) -> Evidence:
     taped, own = set(port.declaration.exact), set(port.declaration.own)
-    oracle = Oracle(options.model, port.precision)
     contexts = [
-        Context(port, operation, oracle, options.seed, options.effort)
+        Context(
+            port,
+            operation,
+            Oracle(model_for(options.accepted, name), port.precision),
+            options.seed,
+            options.effort,
+        )
         for name, operation in OPERATIONS.items()
         if name in taped | own
     ]
@@ -167,7 +198,7 @@ def function_evidence(port: Supervisor, options: Options) -> Evidence:
     evidence = Evidence(port.precision.name, set(), left_out, breakages=port.breakages)
 
     def is_chosen(operation: Operation, may_be_own: bool) -> bool:
-        pairs = pairs_of(operation, options.model, may_be_own)
+        pairs = pairs_of(operation, may_be_own)
         return any(options.selection.includes(*pair) for pair in pairs)
 
     for context in contexts:
@@ -176,7 +207,7 @@ def function_evidence(port: Supervisor, options: Options) -> Evidence:
         if may_draw_otherwise and is_chosen(operation, may_be_own=True) and not is_taped(context):
             taped.remove(operation.name)
             own.add(operation.name)
-        evidence.offered |= pairs_of(operation, options.model, operation.name in own)
+        evidence.offered |= pairs_of(operation, operation.name in own)
     options.selection.require_offered(evidence.offered, port.other_names)
 
     for context in contexts:

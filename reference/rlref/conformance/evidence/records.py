@@ -12,6 +12,7 @@ class Example(Struct, frozen=True):
     actual: str
     tolerance: str
     request: str = ""
+    parting: str = ""  # where a list of answers first parts from the expected one
 
 
 class Cause(Struct, frozen=True):
@@ -21,6 +22,7 @@ class Cause(Struct, frozen=True):
     advice: str
     variant: bool = False
     statistical: bool = False  # it gives a sample like the port's, as others might too
+    line: str = ""  # what accepts it in a known-failures file, if anything can
 
 
 class Sample(Struct, frozen=True):

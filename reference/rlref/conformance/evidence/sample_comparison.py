@@ -24,7 +24,7 @@ class SampleComparison(Comparison):
     measure: Measurer
     two_samples: bool
     redraw: Callable[[Model], Array]
-    clauses: frozenset[str]
+    suspects: frozenset[str]  # the clauses whose breach could show here
 
     def __post_init__(self) -> None:
         self.cases, self.failed = len(self.measures), sum(m.failed for m in self.measures)
@@ -47,25 +47,24 @@ class SampleComparison(Comparison):
         sample = {"sample": f"{len(self.rows):,} {self.name}"}
         return Example(self.inputs | sample, worst.name, *numbers)
 
-    @property
-    def is_statistical(self) -> bool:
-        return True
-
-    def suspects(self) -> frozenset[str]:
-        return self.clauses
-
-    def reproduced_by(self, model: Model) -> bool:
+    def resembles(self, model: Model) -> bool:
         """Whether the model's own sample passes as the port's does, or fails in the same ways."""
         rows = self.redraw(model)
         theirs = self.measures_of(rows)
         if not (self.failed and any(measure.failed for measure in theirs)):
             return not self.failed and not any(measure.failed for measure in theirs)
+        if is_constant(self.rows) or is_constant(rows):  # whatever the one row is
+            return is_constant(self.rows) and is_constant(rows)
         if len(theirs) != len(self.measures):
             return False
         if self.two_samples:
             columns = zip(self.rows.T, rows.T, strict=False)
             return all(likeness("", *pair).p_value > 1e-4 for pair in columns)
         return alike(self.measures, theirs)
+
+
+def is_constant(rows: Array) -> bool:
+    return bool((rows == rows[0]).all())
 
 
 def departure(measure: Measure) -> float:

@@ -2,12 +2,12 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from rlref.conformance.subjects.shared.clauses import clauses
 from rlref.conformance.subjects.table import OPERATIONS
+from rlref.conformance.subjects.usage import GYM
 from rlref.conformance.targets.errors import UsageError
-
-GYM = "gym"
 
 
 def canonical(word: str) -> str | None:
@@ -45,15 +45,35 @@ def read_names(option: str, values: str | Iterable[str]) -> frozenset[str]:
     return frozenset().union(*read_words(option, values).values())
 
 
-class Selection:
-    """What `--only` chose."""
+class Checks(NamedTuple):
+    """Those of a clause, of an operation, or of a clause in one operation."""
 
-    def __init__(self, only: str | Iterable[str] = ()) -> None:
+    clause: str | None
+    operation: str | None
+
+    def covers(self, clause: str, operation: str) -> bool:
+        return self.clause in (None, clause) and self.operation in (None, operation)
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+class Selection:
+    """What `--only` chose, less what the known-failures file skips."""
+
+    def __init__(self, only: str | Iterable[str] = (), skipped: Sequence[Checks] = ()) -> None:
+        self.skipped = skipped
         self.words = read_words("--only", only)
         self.names: frozenset[str] = frozenset().union(*self.words.values())
 
-    def includes(self, clause: str, operation: str) -> bool:
+    def chooses(self, clause: str, operation: str) -> bool:
         return not self.names or clause in self.names or operation in self.names
+
+    def skips(self, clause: str, operation: str) -> bool:
+        return any(each.covers(clause, operation) for each in self.skipped)
+
+    def includes(self, clause: str, operation: str) -> bool:
+        return self.chooses(clause, operation) and not self.skips(clause, operation)
 
     def require_offered(self, offered: set[tuple[str, str]], others: Sequence[str] = ()) -> None:
         """Refuse any name that selects nothing. `others` are the port's remaining functions."""

@@ -4,12 +4,18 @@ import shlex
 
 from rlref.conformance.evidence.evidence import Options
 from rlref.conformance.targets.target import Target
+from rlref.conformance.verdict.ruling import Demands
 
 
-def replay_line(target: Target, options: Options, strict: bool, clause: str) -> str:
+def replay_line(target: Target, options: Options, demands: Demands, clause: str) -> str:
     words = ["--only", clause]
-    if strict:
+    if demands.strict:
         words += ["--strict"]
+    if demands.known_failures is not None:
+        words += ["--known-failures", str(demands.known_failures)]
+    for entry in demands.known.entries:
+        if not entry.text:
+            words += ["--choice", str(entry.meaning)]
     if target.num_envs is not None:
         words += ["--num-envs", str(target.num_envs)]
     if options.seed != 0:

@@ -9,7 +9,9 @@ from rlref.conformance.targets.errors import Breakage
 
 Verdict = Literal["conforms", "does not conform", "broke", "undecided"]
 EXIT_STATUS: dict[Verdict, int] = {"conforms": 0, "does not conform": 1, "broke": 3, "undecided": 4}
-Status = Literal["pass", "fail", "warn", "known"]
+Status = Literal["pass", "fail", "warn", "known"]  # the last is only in reports from release 0.1.0
+# A finding is stale if an accepted deviation no longer holds.
+Kind = Literal["bug", "unexplained", "stale", "choice"]
 
 
 class Check(Struct, frozen=True):
@@ -35,6 +37,9 @@ class Finding(Struct, frozen=True):
     explained: tuple[Check, ...]
     downstream: tuple[Check, ...]
     replay: str
+    kind: Kind | None = None  # None only in reports from release 0.1.0
+    ruled_out: tuple[str, ...] = ()  # the names that were tried for an unexplained finding
+    nearest: tuple[str, ...] = ()  # deviations that come nearer its answers, but do not give them
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -56,6 +61,7 @@ class Result(Struct, frozen=True, kw_only=True):
     breakage: Breakage | None = None
     later_breakages: tuple[Breakage, ...] = ()
     not_judged: tuple[Unjudged, ...] = ()
+    accepted: tuple[Cause, ...] = ()  # the deviations that the port was held to
 
     @property
     def breakages(self) -> tuple[Breakage, ...]:

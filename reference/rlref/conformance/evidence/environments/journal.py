@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from rlref.conformance.evidence.environments.trace_file import TraceFile, mapped
 from rlref.conformance.evidence.records import Example
+from rlref.conformance.subjects.cartpole.interface_stages import ANY_WAY
 
 # Whether the latest call is still running, its number, and its name.
 CALL = struct.Struct("=?q64s")
@@ -18,8 +19,8 @@ class Tally(Struct):
     """Comparisons that are made on the spot, because rows cannot show them."""
 
     cases: int = 0
-    failed: int = 0
-    example: Example | None = None
+    # By the way in which they failed: how many, and the first.
+    failures: dict[str, tuple[int, Example]] = msgspec.field(default_factory=dict)
 
 
 class Summary(Struct):
@@ -33,6 +34,7 @@ class Summary(Struct):
     phases_begun: int = 0
     phases_finished: set[str] = msgspec.field(default_factory=set)
     tallies: dict[str, Tally] = msgspec.field(default_factory=dict)
+    steered_by: list[str] = msgspec.field(default_factory=list)  # what `Survey` has measured
     seeded_restarts: int = 0  # starts after an episode's end that were compared under one seed
     # With more lanes than are watched: what all of them reached, and a few rows of each wrong kind.
     reach: bytearray = msgspec.field(default_factory=bytearray)
@@ -74,13 +76,13 @@ class Journal:
             call += " of a fresh environment"
         return call if running else f"after {call}"
 
-    def count(self, clause: str, failure: Example | None) -> None:
+    def count(self, clause: str, failure: Example | None, way: str = ANY_WAY) -> None:
         tally = self.summary.tallies.setdefault(clause, Tally())
         tally.cases += 1
         if failure is not None:
-            tally.failed += 1
-            if tally.example is None:
-                tally.example = failure
+            count, first = tally.failures.get(way, (0, failure))
+            tally.failures[way] = count + 1, first
+            if not count:
                 self.save()
 
     def __enter__(self) -> Self:

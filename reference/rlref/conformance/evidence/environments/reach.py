@@ -1,6 +1,7 @@
 """Measures of where a trace's steps came: how near each limit, and into which falls."""
 
 import itertools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,11 @@ DOUBLE_FALLS = tuple(Fall(x_side, theta_side, None) for x_side in SIDES for thet
 
 def planned_falls(physics: Physics) -> list[Fall]:
     """Past two limits at once, and past each on the last step and on the one before."""
-    late = physics.time_limit, physics.time_limit - 1
+    late = (
+        (int(physics.time_limit), int(physics.time_limit) - 1)
+        if physics.time_limit < math.inf
+        else ()
+    )
     of_the_pole = [Fall(0, side, step) for side in SIDES for step in late]
     of_the_cart = [Fall(side, 0, step) for side in SIDES for step in late]
     return [*DOUBLE_FALLS, *of_the_pole, *of_the_cart]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlref.conformance.subjects.cartpole.inputs import COMPONENTS
+from rlref.conformance.subjects.cartpole.measuring import Steps
 from rlref.core.notation import Array
 
 Integers = NDArray[np.integer[Any]]
@@ -18,7 +19,7 @@ STEP, RESET, AUTORESET = range(3)
 ROW = np.dtype(
     [
         ("before", "f8", 4),
-        ("shown", "f8", 7),
+        ("shown", "f8", 8),
         ("tick", "i8"),
         ("lane", "i4"),
         ("elapsed", "i4"),
@@ -29,11 +30,11 @@ ROW = np.dtype(
     ],
     align=True,
 )
-PACKED_ROW = struct.Struct("=4d7dqiibb??4x")
-# The columns of `shown`.
-SHOWN = (*COMPONENTS, "reward", "terminated", "truncated")
+PACKED_ROW = struct.Struct("=4d8dqiibb??4x")
+# The columns of `shown`. Where a step showed a start, its state is the one that was predicted.
+SHOWN = (*COMPONENTS, "reward", "terminated", "truncated", "showed a start")
 STATE, POSITIONS, VELOCITIES = [0, 1, 2, 3], [0, 2], [1, 3]
-OUTCOME, REWARD, TERMINATED, TRUNCATED = [4, 5, 6], [4], [5], [6]
+OUTCOME, REWARD, TERMINATED, TRUNCATED, HIDDEN = [4, 5, 6], [4], [5], [6], [7]
 
 
 class Trace:
@@ -75,19 +76,38 @@ class Trace:
     def truncated(self) -> Mask:
         return np.not_equal(self.shown[:, 6], 0)
 
+    @cached_property
+    def is_hidden(self) -> Mask:
+        return np.not_equal(self.shown[:, 7], 0)
+
     @property
-    def is_ending(self) -> Mask:
+    def is_flagged(self) -> Mask:
         return self.terminated | self.truncated
 
-    def is_step_number(self, n: int) -> Mask:
+    @property
+    def is_ending(self) -> Mask:
+        return self.is_flagged | self.is_hidden
+
+    def is_step_number(self, n: float) -> Mask:
         """Counting from 1 in each episode."""
         return self.is_step & np.equal(self.elapsed + 1, n)
 
-    def last_step(self, time_limit: int) -> int:
-        """The time limit, or the earlier step at which the longest episodes were truncated."""
-        longest = int(self.elapsed[self.is_step].max(initial=0)) + 1
-        cut_short = self.is_step_number(longest) & self.truncated & ~self.terminated
-        return min(longest, time_limit) if cut_short.any() else time_limit
+    def steps(self, tolerances: Array | None = None) -> Steps:
+        """Its steps, for measuring. Only a fit of the physics needs the state's tolerances."""
+        steps = self[self.is_step]
+        return Steps(
+            before=steps.before.T,
+            actions=steps.action.astype(float),
+            elapsed=steps.elapsed.astype(float),
+            after=steps.after.T,
+            tolerances=np.zeros_like(steps.after.T)
+            if tolerances is None
+            else tolerances[self.is_step].T,
+            rewards=steps.shown[:, 4],
+            terminated=steps.terminated,
+            truncated=steps.truncated,
+            is_hidden=steps.is_hidden,
+        )
 
 
 def float32_text(value: float) -> str:

@@ -1,11 +1,15 @@
 """Making cases: the oracle answers the inputs, and the operation says how each field is judged."""
 
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from rlref.conformance.subjects.shared.cases import Case, Expectation, as_tuple
-from rlref.conformance.subjects.shared.error_bounds import TooClose
+from rlref.conformance.subjects.shared.draw_stages import counts_its_draws
+from rlref.conformance.subjects.shared.error_bounds import TooClose, Undetermined
 from rlref.conformance.subjects.shared.fields import Field, Record, Values
 from rlref.conformance.subjects.shared.inputs import seeded
 from rlref.conformance.subjects.shared.operation import Operation
@@ -14,7 +18,7 @@ from rlref.conformance.subjects.shared.precision import Precision
 
 # So that the length of the list does not give away how many draws to use.
 SPARE_DRAWS = 2
-MOST_TRIES = 8
+MOST_TRIES, MOST_DRAWS = 8, 400_000
 
 
 class Recording:
@@ -23,6 +27,8 @@ class Recording:
         self.draws: list[float] = []
 
     def random(self) -> float:
+        if len(self.draws) > MOST_DRAWS:
+            raise Undetermined("the run is too long")
         self.draws.append(self.round(next(self.source)))
         return self.draws[-1]
 
@@ -58,15 +64,29 @@ def make_case(operation: Operation, inputs: Sequence[Any], oracle: Oracle) -> Ca
         as_request(operation, fields, oracle.precision),
         Recording(draws, oracle.precision),
     )
-    result = operation.answer(oracle.model, Record(**request), rng)
-    truth = operation.read(result, len(rng.draws))
-    if operation.random:
-        spare = map(oracle.precision.round, itertools.islice(draws, SPARE_DRAWS))
-        request["draws"] = (*rng.draws, *spare)
     try:
-        rules = operation.rules(Record(**request), Record(**truth), oracle)
+        with np.errstate(all="ignore"):
+            truth = operation.read(
+                operation.answer(oracle.model, Record(**request), rng), len(rng.draws)
+            )
+            if operation.random:
+                spare = map(oracle.precision.round, itertools.islice(draws, SPARE_DRAWS))
+                request["draws"] = (*rng.draws, *spare)
+            rules = operation.rules(Record(**request), Record(**truth), oracle)
     except TooClose:
         return None
+    except (ArithmeticError, ValueError):
+        if not oracle.model.deviations:
+            raise
+        return None  # a model may have no answer, as for the deviation of one number
+    if oracle.model.deviations:
+        if any(
+            np.isnan(truth[name]).any() or math.isnan(rule.tolerance)
+            for name, rule in rules.items()
+        ):
+            return None
+        if not oracle.model[counts_its_draws]():
+            rules.pop("used", None)
     expected = {
         name: Expectation(rules[name].clause, value, rules[name].tolerance)
         for name, value in truth.items()

@@ -1,15 +1,14 @@
 """Comparisons of a port's answers to the fixed and generated cases."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from rlref.conformance.evidence.comparison import Comparison
-from rlref.conformance.evidence.functions.cases import draws_used, make_case
 from rlref.conformance.evidence.functions.context import Context
-from rlref.conformance.evidence.functions.examples import as_example
+from rlref.conformance.evidence.functions.distance import is_lost
+from rlref.conformance.evidence.functions.examples import as_example, is_degenerate
 from rlref.conformance.evidence.functions.generated import generated_cases, shrink
 from rlref.conformance.evidence.functions.vectors import SWEPT, vectors
 from rlref.conformance.evidence.records import Cause, Example
@@ -20,21 +19,16 @@ from rlref.conformance.subjects.shared.cases import (
     Refusal,
     as_tuple,
     first_difference,
-    same_answer,
     wrong_fields,
 )
-from rlref.conformance.subjects.shared.clauses import foundations
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT32, FLOAT64
-from rlref.conformance.subjects.shared.stages import Deviation, Model
-from rlref.conformance.targets.functions.model_port import ModelPort
 from rlref.conformance.targets.functions.wire import write_request
 
 # A probe this short is as readable as shrinking would make it.
-SHORT_ENOUGH = 100
+SHORT_ENOUGH, MOST_RANKED = 100, 200
 PATIENCE = 6  # how many times the time limit a long run may take
-LONG, TOO_LONG_TO_DIAGNOSE = 1000, 10_000  # in draws
 
 UNSTEADY = Cause(
     "unsteady-answers",
@@ -65,13 +59,6 @@ class ExactComparison(Comparison):
         (self.wrong if self.wrong_here(case, answer) else self.right).append((case, answer))
         self.cases, self.failed = self.cases + 1, len(self.wrong)
 
-    def ask_too(self, inputs: tuple[Any, ...]) -> Answer | None:
-        case = make_case(self.context.operation, inputs, self.context.oracle)
-        if case is None or not (answers := self.context.ask([case.request])):
-            return None
-        self.record(case, answers[0])
-        return answers[0]
-
     def length(self, answered: Answered) -> int:
         return len(write_request(self.context.operation, answered[0].request))
 
@@ -83,47 +70,60 @@ class ExactComparison(Comparison):
             answers = self.context.ask([case.request])
             if not answers:
                 raise PortIsDown
-            if wrong := self.wrong_here(case, answers[0]):
-                failures.append((case, answers[0]))
+            answered = operation.as_read(case, answers[0])
+            if wrong := self.wrong_here(*answered):
+                failures.append(answered)
             return bool(wrong)
 
-        case, answer = failures[0]  # the probes come first, and are chosen to be telling
+        case, answer = min(failures[:MOST_RANKED], key=self.oddness)
         is_probe = case in vectors(operation, oracle)[:-SWEPT]
-        if not is_probe or self.length(failures[0]) > SHORT_ENOUGH:
+        if not is_probe or self.length((case, answer)) > SHORT_ENOUGH:
             with suppress(PortIsDown):
                 shrink(operation, oracle, self.context.seed, fails)
-            case, answer = min(failures, key=self.length)
-        return as_example(operation, case, answer, self.clause)
+            case, answer = min(
+                failures, key=lambda each: (self.oddness(each)[:-1], self.length(each))
+            )
+        return self.shown(case, answer)
 
-    def suspects(self) -> frozenset[str]:
-        return frozenset().union(*map(foundations, self.context.operation.clauses))
-
-    @cached_property
-    def quickest_first(self) -> list[Answered]:
-        """The order that clears a suspect soonest: failures before passes, and long runs last."""
-        return sorted(self.wrong + self.right, key=lambda each: draws_used(each[0]) > LONG)
-
-    def reproduced_by(self, model: Model) -> bool:
-        # Trying every suspect on a run of that length would take a minute.
-        if all(draws_used(case) > TOO_LONG_TO_DIAGNOSE for case, _ in self.wrong):
-            return False
-        if not any(self.wrong_here(*answered) for answered in self.quickest_first):
-            return False
-        port, precision = ModelPort(model), self.context.oracle.precision
-        return all(
-            same_answer(case, self.clause, answer, modelled, precision)
-            for case, answer in self.quickest_first
-            for modelled in port.ask(self.context.operation, [case.request])
+    def shown(self, case: Case, answer: Answer, name: str | None = None) -> Example:
+        return as_example(
+            self.context.operation, case, answer, name or self.wrong_here(case, answer)[0]
         )
 
-    def fitted(self) -> Iterator[Deviation]:
-        answered = self.wrong + self.right
-        return self.context.operation.fitted(self.clause, answered, self.context.oracle)
+    def oddness(self, answered: Answered) -> tuple[bool, ...]:
+        """The reasons against making this the example. Among equals the probes come first."""
+        case, answer = answered
+        return (
+            self.wrong_here(case, answer) == ["used"],
+            is_lost(case, answer),
+            self.has_another_length and not self.differs_in_length(answered),
+            is_degenerate(case),
+            self.length(answered) > SHORT_ENOUGH,
+        )
+
+    def differs_in_length(self, answered: Answered) -> bool:
+        case, answer = answered
+        return isinstance(answer, dict) and any(
+            len(as_tuple(answer[name])) != len(as_tuple(case.expected[name].value))
+            for name in self.wrong_here(case, answer)
+        )
+
+    @cached_property
+    def has_another_length(self) -> bool:
+        return any(map(self.differs_in_length, self.wrong))
+
+    @property
+    def is_incidental(self) -> bool:
+        return all(self.wrong_here(*answered) == ["used"] for answered in self.wrong)
 
     def hint(self) -> Cause | None:
         case, answer = self.wrong[0]
         again = self.context.ask([case.request], patience=PATIENCE)
-        return UNSTEADY if again and repr(again[0]) != repr(answer) else self.small_errors()
+        return (
+            UNSTEADY
+            if again and repr(self.context.operation.as_read(case, again[0])[1]) != repr(answer)
+            else self.small_errors()
+        )
 
     def small_errors(self) -> Cause | None:
         is_small = self.context.oracle.precision is FLOAT64 and all(
@@ -157,14 +157,3 @@ def recorded(
         for clause in {expectation.clause for expectation in case.expected.values()}:
             by_clause[clause].record(case, answer)
     return [comparison for comparison in by_clause.values() if comparison.cases]
-
-
-def exact_comparisons(context: Context, long_runs: list[Case]) -> Sequence[Comparison]:
-    cases = usual_cases(context.operation, context.oracle, context.seed, context.effort)
-    answers = context.ask([case.request for case in cases])
-    answers += context.ask([case.request for case in long_runs], patience=PATIENCE)
-    comparisons = recorded(ExactComparison, context, zip(cases + long_runs, answers, strict=False))
-    for comparison in comparisons:
-        if comparison.failed:
-            context.operation.follow_up(comparison.clause, comparison.ask_too)
-    return comparisons

@@ -39,7 +39,7 @@ def fresh_long_runs(operation: Operation, oracle: Oracle) -> Iterator[Case]:
 def long_runs(operation: Operation, oracle: Oracle) -> list[Case]:
     """The stored runs. Another model than the reference answers their requests afresh."""
     stored = stored_long_runs(operation, oracle.precision)
-    if not oracle.model.deviations:
+    if not oracle.model.deviations or not stored:
         return stored
     requests = (list(case.request.values()) for case in stored)
     cases = (looping_case(operation, Run(inputs, draws), oracle) for *inputs, draws in requests)

@@ -5,7 +5,7 @@ import itertools
 from rlref.conformance.evidence.comparison import Comparison
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.exact import PATIENCE, usual_cases
-from rlref.conformance.evidence.own_generator.claims import claim_comparisons, first_breach
+from rlref.conformance.evidence.own_generator.claims import Claimed, claim_comparisons, first_breach
 from rlref.conformance.subjects.shared.cases import Answer
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.inputs import on_grid
@@ -27,7 +27,7 @@ def extreme_comparisons(context: Context, implications: Implications) -> list[Co
     return claim_comparisons(context, implications.claims, answered)
 
 
-def implied_comparisons(context: Context, implications: Implications) -> list[Comparison]:
+def implied_answers(context: Context, implications: Implications) -> Claimed:
     claims = implications.claims
     answered: list[tuple[Values, Answer]] = []
     for k, inputs in enumerate(implications.inputs, 1):
@@ -36,9 +36,9 @@ def implied_comparisons(context: Context, implications: Implications) -> list[Co
             break
         answered.append((request, answers[0]))
         if implications.may_never_end and first_breach(context, claims, request, answers[0]):
-            return claim_comparisons(context, claims, answered)
+            return Claimed(context, implications, answered)
 
     cases = usual_cases(context.operation, context.oracle, context.seed, context.effort)
     usual = [case.request | {"draws": None} for case in cases]
     answered += zip(usual, context.ask(usual, seed=context.seed), strict=False)
-    return claim_comparisons(context, claims, answered)
+    return Claimed(context, implications, answered)

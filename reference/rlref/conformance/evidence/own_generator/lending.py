@@ -7,15 +7,13 @@ follow the loan, and then it passes if it gives the reference's answers under an
 import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rlref.conformance.evidence.comparison import Comparison
+from rlref.conformance.evidence.functions.answers import Answers
 from rlref.conformance.evidence.functions.context import Context
-from rlref.conformance.evidence.functions.exact import PATIENCE, ExactComparison, recorded
-from rlref.conformance.evidence.functions.examples import as_example
+from rlref.conformance.evidence.functions.exact import PATIENCE, ExactComparison
 from rlref.conformance.evidence.functions.vector_files import stored_vectors
 from rlref.conformance.evidence.functions.vectors import SWEPT
 from rlref.conformance.evidence.own_generator.excuses import (
@@ -31,7 +29,6 @@ from rlref.conformance.evidence.own_generator.readings import Reading, counts, r
 from rlref.conformance.evidence.records import Cause, Example
 from rlref.conformance.subjects.shared.cases import (
     Answer,
-    Answered,
     Case,
     Expectation,
     wrong_fields,
@@ -60,6 +57,8 @@ class Lender:
 
     def possible_readings(self) -> list[Reading]:
         """Lend some of everything, and see which lists the port takes from, if it takes any."""
+        if not self.cases.plain:
+            return []
         first = self.cases.plain[0]
         of_everything = next(readings(set(), takes_normals=True, takes_starts=True))
         answer = self.context.try_out(first.request(of_everything))
@@ -183,22 +182,25 @@ def draws_in(case: Case) -> int:
 @dataclass(eq=False)
 class LentComparison(ExactComparison):
     def example(self) -> Example:
-        case, answer = min(self.wrong, key=self.length)
-        example = as_example(self.context.operation, case, answer, self.clause)
+        return self.shown(
+            *min(self.wrong, key=lambda each: (self.oddness(each), self.length(each)))
+        )
+
+    def shown(self, case: Case, answer: Answer, name: str | None = None) -> Example:
+        example = super().shown(case, answer, name)
         example.inputs["lent"] = "these draws stood in for the port's own generator"
         return example
-
-    @cached_property
-    def quickest_first(self) -> list[Answered]:
-        """Once an episode's length differs, a suspect's one tape and the port's loan part ways."""
-        return [each for each in super().quickest_first if "totals" not in wrong_fields(*each)]
 
     def hint(self) -> Cause | None:
         return self.small_errors()
 
 
-def lent_comparisons(context: Context, lending: Lending) -> tuple[Sequence[Comparison], bool]:
-    """The comparisons, if the port follows a loan, and whether it could be held to every case."""
+class LentAnswers(Answers):
+    has_own_draws = True
+
+
+def lent_answers(context: Context, lending: Lending) -> tuple[Answers | None, bool]:
+    """The answers, if the port follows a loan, and whether it could be held to every case."""
     lender = Lender(context, lent_cases(context.operation, context.oracle, lending))
     plain = lender.cases.plain
     possible = lender.possible_readings()
@@ -206,7 +208,7 @@ def lent_comparisons(context: Context, lending: Lending) -> tuple[Sequence[Compa
         if matched := lender.followed_in(reading):
             break
     else:
-        return [], False
+        return None, False
 
     cases = lender.cases.usual(context.seed, context.effort)
     cases += [lent for lent in lender.cases.long if lent.is_order_free]
@@ -220,4 +222,4 @@ def lent_comparisons(context: Context, lending: Lending) -> tuple[Sequence[Compa
             break
     reading, outcomes = lender.best_outcomes(cases, candidates, matched)
     telling = [(lent.case, answer) for lent, answer in lender.telling(outcomes, reading)]
-    return recorded(LentComparison, context, telling), len(telling) == len(cases)
+    return LentAnswers(context, telling, LentComparison), len(telling) == len(cases)

@@ -1,6 +1,7 @@
 """Drawing a sample from a port's own generator, and from a model's."""
 
 import zlib
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from rlref.conformance.evidence.functions.cases import as_request
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.sample_comparison import SampleComparison
+from rlref.conformance.evidence.samples import Samples
 from rlref.conformance.subjects.generator.stages import GENERATOR_CLAUSE
 from rlref.conformance.subjects.shared.cases import Answer, Refusal
 from rlref.conformance.subjects.shared.clauses import foundations
@@ -72,6 +74,10 @@ def sample_comparison(
         ours = model_rows(sampling, context.oracle.model, operation, oracle_seed, effort)
         return list(map(likeness, sampling.columns, rows.T, ours.T))
 
+    if not sampling.exact and context.oracle.model.deviations:
+        ours = model_rows(sampling, context.oracle.model, operation, oracle_seed, effort)
+        if not np.isfinite(ours).all():  # the model leaves some answers open
+            return None
     rows = draw(sampling, context.port, operation, port_seed, effort)
     if rows is None:
         return None
@@ -87,5 +93,24 @@ def sample_comparison(
         measure=measure,
         two_samples=sampling.exact is None,
         redraw=lambda model: model_rows(sampling, model, operation, suspect_seed, effort),
-        clauses=suspects_in(sampling, operation, stands_in),
+        suspects=suspects_in(sampling, operation, stands_in),
     )
+
+
+def sample_witness(
+    context: Context, sampling: Sampling, comparison: SampleComparison
+) -> Samples | None:
+    if sampling.measured is None or sampling.exact is None:
+        return None
+
+    def against(model: Model) -> list[SampleComparison]:
+        assert context.operation.own_generator is not None
+        own = model.part(context.operation.own_generator)
+        measures = next(each.exact for each in own.samples if each.name == sampling.name)
+        return [
+            replace(comparison, measure=lambda rows: list(measures(rows)))
+            if measures
+            else comparison
+        ]
+
+    return Samples(comparison.operation, [comparison], comparison.rows, sampling.measured, against)

@@ -1,6 +1,6 @@
-"""The stages of a CartPole episode: start → observation → failure → reward → time limit → flags.
+"""How an episode ends: failure → reward → time limit → flags → what is shown.
 
-Those that judge a step take numbers, or arrays of them.
+Each takes numbers, or arrays of them.
 """
 
 import math
@@ -10,14 +10,12 @@ from typing import Any
 import numpy as np
 
 from rlref.conformance.subjects.cartpole.motion_stages import Components, Number
+from rlref.conformance.subjects.shared.numbers import Parameter
 from rlref.conformance.subjects.shared.stages import Stage, constant
 from rlref.core.cartpole import (
-    START_RANGE,
     THETA_LIMIT,
     TIME_LIMIT,
     X_LIMIT,
-    State,
-    cartpole_observe,
 )
 
 Flag = Any
@@ -26,33 +24,28 @@ x_limit = constant(X_LIMIT)
 theta_limit = constant(THETA_LIMIT)
 
 
-@theta_limit.bug(
+other_x_limit = x_limit.set_to(
+    "cart-limit",
+    Parameter(0.2, 50, (2.5, 4.8), X_LIMIT, is_smooth=False),
     "CART-3",
-    "the angle limit is slightly too large, as with 0.20944 or pi = 3.1416; use "
-    "0.20943951023931953",
+    "the cart fails past {}, not 2.4",
 )
-def angle_limit_from_short_pi() -> float:
-    return 0.20944
-
-
-@theta_limit.bug(
-    "CART-3", "the angle limit is a little too small, as with pi = 3.14; use 0.20943951023931953"
-)
-def angle_limit_from_pi_3_14() -> float:
-    return 12 * 2 * 3.14 / 360
-
-
-@theta_limit.bug(
+other_theta_limit = theta_limit.set_to(
+    "angle-limit",
+    Parameter(0.02, 3.2, (0.20944, 0.2095, 0.21, math.radians(15)), THETA_LIMIT, is_smooth=False),
     "CART-3",
-    "the angle limit is a little too large, as when rounded to 0.2095; use 0.20943951023931953",
+    f"the pole fails past {{}} radians, not {THETA_LIMIT} (12 degrees)",
 )
-def angle_limit_0_2095() -> float:
-    return 0.2095
 
 
-@theta_limit.bug("CART-3", "the angle limit is 15 degrees; it is 12")
-def angle_limit_15_degrees() -> float:
-    return 15 * 2 * math.pi / 360
+@x_limit.bug("CART-3", "the cart never fails; it must fail past 2.4")
+def no_cart_limit() -> float:
+    return 1e9
+
+
+@theta_limit.bug("CART-3", "the pole all but never fails, as when radians are compared with 12")
+def no_angle_limit() -> float:
+    return 12.0
 
 
 @theta_limit.bug(
@@ -86,6 +79,16 @@ def no_left_limit(x: Number, theta: Number, x_limit: float, theta_limit: float) 
     return (x > x_limit) | (abs(theta) > theta_limit)
 
 
+@failure.bug("CART-3", "the pole never fails on the left; test |theta|")
+def no_left_angle_limit(x: Number, theta: Number, x_limit: float, theta_limit: float) -> Flag:
+    return (abs(x) > x_limit) | (theta > theta_limit)
+
+
+@failure.bug("CART-3", "a step fails only past both limits; either is enough")
+def both_limits_needed(x: Number, theta: Number, x_limit: float, theta_limit: float) -> Flag:
+    return (abs(x) > x_limit) & (abs(theta) > theta_limit)
+
+
 @failure.bug("CART-3", "a step past both limits at once does not fail")
 def two_failures_cancel(x: Number, theta: Number, x_limit: float, theta_limit: float) -> Flag:
     return (abs(x) > x_limit) ^ (abs(theta) > theta_limit)
@@ -106,44 +109,65 @@ def reward(has_failed: Flag, is_out_of_time: Flag) -> Number:
     return 1.0
 
 
-@reward.bug("CART-4", "the failing step pays 0; it pays 1 like every other")
-def failing_step_pays_nothing(has_failed: Flag, is_out_of_time: Flag) -> Number:
-    return 1.0 - has_failed
-
-
-@reward.bug("CART-4", "step 500 pays 0; it pays 1 like every other")
-def last_step_pays_nothing(has_failed: Flag, is_out_of_time: Flag) -> Number:
-    return 1.0 - is_out_of_time
-
-
-@reward.choice("CART-4", "steps pay 0 and failure pays -1; in CartPole-v1 every step pays 1")
+@reward.choice("CART-4", "steps pay 0 and a fall pays -1, where in CartPole-v1 every step pays 1")
 def sutton_barto_reward(has_failed: Flag, is_out_of_time: Flag) -> Number:
     return 0.0 - has_failed
 
 
-time_limit = constant(TIME_LIMIT)
+PAY = Parameter(-1000, 1000, (0, -1))
 
 
-@time_limit.bug("CART-5", "there is no time limit near 500 steps; truncate step 500")
-def no_time_limit() -> int:
-    return 2000  # beyond any step that is judged, and yet every run ends
+@reward.choice_of(PAY, "CART-4", "a step that fails pays {}, not 1")
+def fall_pays(value: float, has_failed: Flag, is_out_of_time: Flag) -> Number:
+    return has_failed * value + (1.0 - has_failed)
 
 
-@time_limit.choice(
-    "CART-5", "the time limit is 200 steps, as in CartPole-v0; in CartPole-v1 it is 500"
+@reward.choice_of(PAY, "CART-4", "the step at the time limit pays {}, not 1")
+def time_out_pays(value: float, has_failed: Flag, is_out_of_time: Flag) -> Number:
+    return is_out_of_time * value + (1.0 - is_out_of_time)
+
+
+@reward.choice_of(PAY, "CART-4", "the last step of every episode pays {}, not 1")
+def last_step_pays(value: float, has_failed: Flag, is_out_of_time: Flag) -> Number:
+    is_last = has_failed | is_out_of_time
+    return is_last * value + (1.0 - is_last)
+
+
+every_step_pays = reward.set_to(
+    "every-step-pays",
+    Parameter(-1000, 1000),
+    "CART-4",
+    "every step pays {}, not 1",
+    is_choice=False,
 )
-def time_limit_200() -> int:
-    return 200
 
 
-@time_limit.bug("CART-5", "step 501 is truncated; it must be step 500")
-def time_limit_one_late() -> int:
-    return 501
+@reward.choice_of(
+    Parameter(-1000, 1000, sizes=(2,)),
+    "CART-4",
+    "an ordinary step and a fall pay {}, where every step pays 1",
+)
+def step_and_fall_pay(
+    values: tuple[float, float], has_failed: Flag, is_out_of_time: Flag
+) -> Number:
+    return (1.0 - has_failed) * values[0] + has_failed * values[1]
 
 
-@time_limit.bug("CART-5", "step 499 is truncated; it must be step 500")
-def time_limit_one_early() -> int:
-    return 499
+# No longer episode is tried, so a later limit counts as none.
+LONGEST_EPISODE = 12_000
+
+time_limit: Stage[Callable[[], float]] = constant(TIME_LIMIT)
+other_time_limit = time_limit.set_to(
+    "time-limit",
+    Parameter(1, LONGEST_EPISODE, (200, 499, 501, 1000), TIME_LIMIT, is_whole=True),
+    "CART-5",
+    "episodes end at step {}, not 500",
+)
+
+
+@time_limit.choice("CART-5", "episodes have no time limit, where CartPole-v1's end at step 500")
+def no_time_limit() -> float:
+    return math.inf
 
 
 @Stage
@@ -152,86 +176,63 @@ def flags(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
     return has_failed, is_out_of_time
 
 
-@flags.bug(
-    "CART-5", "a time-out is reported as terminated; it must be truncated, and not terminated"
+@flags.choice(
+    "CART-5",
+    "one flag serves for both ends: a time-out is reported as terminated, not as truncated",
 )
 def time_out_reported_as_failure(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
     return has_failed | is_out_of_time, False
 
 
-@flags.bug(
-    "CART-5", "one flag serves for failure and time-out; terminated and truncated are independent"
+@flags.choice(
+    "CART-5", "either end sets both flags, where terminated and truncated are independent"
 )
 def one_flag_for_both_ends(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
     done = has_failed | is_out_of_time
     return done, done
 
 
-@flags.bug("CART-5", "a fall on step 500 is reported only as truncated; it is terminated too")
+@flags.choice(
+    "CART-5", "a fall on the last step is reported only as truncated, not as terminated too"
+)
 def last_fall_only_truncated(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
     return has_failed & np.logical_not(is_out_of_time), is_out_of_time
 
 
-@flags.bug("CART-5", "a fall on step 500 is reported only as terminated; it is truncated too")
+@flags.choice(
+    "CART-5", "a fall on the last step is reported only as terminated, not as truncated too"
+)
 def last_fall_only_terminated(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
     return has_failed, is_out_of_time & np.logical_not(has_failed)
 
 
-start_range = constant((-START_RANGE, START_RANGE))
+@flags.choice("CART-5", "a time-out sets no flag; the next start is simply shown")
+def time_out_unflagged(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
+    return has_failed, False
 
 
-@start_range.bug(
-    "CART-6", "start values range over [-0.1, 0.1]; they must range over [-0.05, 0.05]"
+@flags.bug("CART-5", "the two flags are swapped")
+def flags_swapped(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
+    return is_out_of_time, has_failed
+
+
+@flags.bug("CART-5", "a time-out sets terminated too; it sets only truncated")
+def time_out_also_terminated(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
+    return has_failed | is_out_of_time, is_out_of_time
+
+
+@flags.bug("CART-5", "a fall sets truncated too; it sets only terminated")
+def fall_also_truncated(has_failed: Flag, is_out_of_time: Flag) -> tuple[Flag, Flag]:
+    return has_failed, has_failed | is_out_of_time
+
+
+hides_the_end = constant(False)
+
+
+@hides_the_end.choice(
+    "ENV-2 CART-3 CART-5",
+    "a step that ends an episode returns a start state, and not the state that it reached",
+    cost="A learner that bootstraps from a time-out uses the wrong state.",
 )
-def start_range_doubled() -> tuple[float, float]:
-    return -0.1, 0.1
-
-
-@start_range.bug(
-    "CART-6", "start values range over [-0.04, 0.04]; they must range over [-0.05, 0.05]"
-)
-def start_range_narrowed() -> tuple[float, float]:
-    return -0.04, 0.04
-
-
-@start_range.bug("CART-6", "start values range over [-0.05, 0]; scale the draw by 0.1, not 0.05")
-def start_never_positive() -> tuple[float, float]:
-    return -0.05, 0.0
-
-
-@Stage
-def start(draw_value: Callable[[], float]) -> State:
-    return draw_value(), draw_value(), draw_value(), draw_value()
-
-
-@start.bug("CART-6", "the velocities start at 0; all four components are drawn")
-def start_at_rest(draw_value: Callable[[], float]) -> State:
-    return draw_value(), 0.0, draw_value(), 0.0
-
-
-@start.bug("CART-6", "one draw fills all four components; each takes its own")
-def start_from_one_draw(draw_value: Callable[[], float]) -> State:
-    value = draw_value()
-    return value, value, value, value
-
-
-@start.bug("CART-6", "the components are drawn last to first, as C may evaluate a call's arguments")
-def start_drawn_backwards(draw_value: Callable[[], float]) -> State:
-    theta_dot, theta, x_dot, x = start.default(draw_value)
-    return x, x_dot, theta, theta_dot
-
-
-observation = Stage(cartpole_observe)
-
-
-@observation.bug("CART-7", "the observation is the float64 state; round it to float32")
-def observation_not_rounded(state: State) -> State:
-    return state
-
-
-@observation.bug(
-    "CART-7", "the observation's x is clipped to the observation space's bounds; nothing is clipped"
-)
-def observation_clipped(state: State) -> State:
-    x, x_dot, theta, theta_dot = state
-    return cartpole_observe((min(max(x, -4.8), 4.8), x_dot, theta, theta_dot))
+def last_observation_hidden() -> bool:
+    return True

@@ -1,152 +1,139 @@
-"""Fitting CartPole's constants and limits to a port's steps, for slips that no stage lists."""
+"""Fitting CartPole's constants to a port's steps."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
 
-from rlref.conformance.subjects.cartpole import episode_stages, motion_stages
-from rlref.conformance.subjects.cartpole.inputs import COMPONENTS, LIMITS, placed
-from rlref.conformance.subjects.cartpole.model import Physics
-from rlref.conformance.subjects.shared.cases import Answer, Answered, Refusal
-from rlref.conformance.subjects.shared.error_bounds import leeway
-from rlref.conformance.subjects.shared.precision import Precision
-from rlref.conformance.subjects.shared.stages import Deviation, Model, Stage
+from rlref.conformance.subjects.cartpole import motion_stages
+from rlref.conformance.subjects.cartpole.model import THETA, Physics, constants
+from rlref.conformance.subjects.shared.stages import Alternative, Deviation, Model
 from rlref.core import cartpole
 from rlref.core.notation import Array, Vector
 
-MOST_CONSTANTS, MOST_STEPS = 3, 300
+MOST_STEPS, LARGEST_GROUP = 60, 3
+OURS = {
+    motion_stages.other_tau: cartpole.TAU,
+    motion_stages.other_gravity: cartpole.GRAVITY,
+    motion_stages.other_force: cartpole.FORCE,
+    motion_stages.other_pole_mass: cartpole.POLE_MASS,
+    motion_stages.other_cart_mass: cartpole.CART_MASS,
+    motion_stages.other_half_length: cartpole.HALF_LENGTH,
+    motion_stages.other_pole_mass_length: cartpole.POLE_MASS_LENGTH,
+    motion_stages.other_total_mass: cartpole.TOTAL_MASS,
+    motion_stages.other_rod_inertia: cartpole.ROD_INERTIA,
+}
+# Steps show these two by themselves. The rest act only through four ratios, which these four span.
+SEPARABLE = (motion_stages.other_tau, motion_stages.other_gravity)
+SPANNING = (
+    motion_stages.other_force,
+    motion_stages.other_pole_mass_length,
+    motion_stages.other_half_length,
+    motion_stages.other_rod_inertia,
+)
 
 
-class Steps(NamedTuple):
+class Motion(NamedTuple):
     """Steps that a port made, with a row for each component of the state."""
 
     before: Array
     actions: Array
     after: Array
     tolerances: Array
-    terminated: NDArray[np.bool_]
+
+    def some(self) -> "Motion":
+        """A few of moderate speed, which no bound on a velocity has touched."""
+        is_moderate = (np.abs(self.before[1::2]).max(axis=0) < 2.5) & (
+            np.abs(self.before[::2]) < [[2.2], [1]]
+        ).all(axis=0)
+        usable = np.flatnonzero(is_moderate & np.isfinite(self.after).all(axis=0))
+        chosen = usable[:: len(usable) // MOST_STEPS + 1]
+        return Motion._make(column[..., chosen] for column in self)
 
 
-class Unknown(NamedTuple):
-    """A stage whose result is one number."""
-
-    what: str
-    stage: Stage[Any]
-    usual: float
-    clause: str
-
-
-CONSTANTS = (
-    Unknown("gravity", motion_stages.gravity, cartpole.GRAVITY, "CART-2"),
-    Unknown("force", motion_stages.force, cartpole.FORCE, "CART-2"),
-    Unknown("time step", motion_stages.tau, cartpole.TAU, "CART-1"),
-    Unknown("pole mass", motion_stages.pole_mass, cartpole.POLE_MASS, "CART-2"),
-    Unknown("cart mass", motion_stages.cart_mass, cartpole.CART_MASS, "CART-2"),
-    Unknown("half-length", motion_stages.half_length, cartpole.HALF_LENGTH, "CART-2"),
-    Unknown(
-        "pole mass times half-length",
-        motion_stages.pole_mass_length,
-        cartpole.POLE_MASS_LENGTH,
-        "CART-2",
-    ),
-    Unknown("total mass", motion_stages.total_mass, cartpole.TOTAL_MASS, "CART-2"),
-    Unknown("the 4/3 factor", motion_stages.rod_inertia, cartpole.ROD_INERTIA, "CART-2"),
-)
-LIMITS_BY_COMPONENT = {
-    0: Unknown("a cart limit", episode_stages.x_limit, cartpole.X_LIMIT, "CART-3"),
-    2: Unknown("an angle limit", episode_stages.theta_limit, cartpole.THETA_LIMIT, "CART-3"),
-}
-
-
-def answered_steps(answered: Sequence[Answered], precision: Precision) -> Steps:
-    pairs = [(case, answer) for case, answer in answered if not isinstance(answer, Refusal)]
-    after = np.array([[answer[name] for _, answer in pairs] for name in COMPONENTS])
-    due = [[case.expected[name] for case, _ in pairs] for name in COMPONENTS]
-    expected = np.array([[each.value for each in row] for row in due])
-    tolerances = np.array([[each.tolerance for each in row] for row in due])
-    return Steps(
-        np.reshape([case.request["state"] for case, _ in pairs], (-1, 4)).T,
-        np.array([case.request["action"] for case, _ in pairs]),
-        after,
-        leeway(tolerances, after - expected, precision),
-        np.array([answer["terminated"] == 1 for _, answer in pairs], dtype=bool),
-    )
-
-
-def fixed_at(value: float) -> Callable[..., float]:
-    return lambda *_: value
-
-
-def with_constants(unknowns: Sequence[Unknown], values: Vector) -> Deviation:
-    pairs = list(zip(unknowns, values, strict=True))
-    slips = [f"{each.what} = {value!r} (it should be {each.usual!r})" for each, value in pairs]
-    picks = {each.stage: fixed_at(value) for each, value in pairs}
-    clause = min(each.clause for each in unknowns)
-    return Deviation("fitted-constants", clause, f"your steps fit {' and '.join(slips)}", picks)
-
-
-def misfit(steps: Steps, model: Model, unknowns: Sequence[Unknown], values: Vector) -> Array:
+def misfit(motion: Motion, model: Model, unknowns: Sequence[Alternative], values: Vector) -> Array:
     """The errors of the model with these constants, in tolerances."""
-    physics = Physics(model.also(with_constants(unknowns, values)))
-    sin, cos = np.sin(steps.before[2]), np.cos(steps.before[2])
-    after = np.array(physics.advance(steps.before, steps.actions, sin, cos))
-    errors: Array = (after - steps.after) / np.maximum(steps.tolerances, 1e-300)
+    physics = Physics(model.also(*map(Deviation, unknowns, values)))
+    sin, cos = np.sin(motion.before[THETA]), np.cos(motion.before[THETA])
+    after = np.array(physics.advance(motion.before, motion.actions, sin, cos))
+    # A component that is exactly 0 has no tolerance, and must not outweigh all the others.
+    errors: Array = (after - motion.after) / np.maximum(
+        motion.tolerances, np.median(motion.tolerances) / 100
+    )
     return np.nan_to_num(errors.ravel(), nan=1e30).clip(-1e30, 1e30)
 
 
-def fitted_constants(steps: Steps, model: Model) -> Iterator[Deviation]:
-    """The fewest constants, with the fewest digits, that give the port's steps."""
-    chosen = np.unique(np.linspace(0, len(steps.actions) - 1, MOST_STEPS).astype(int))
-    few = Steps._make(column[..., chosen] for column in steps)
-    exactly: dict[str, Any] = {"xtol": 1e-15, "ftol": 1e-10, "gtol": 1e-15, "max_nfev": 30}
-    for size in range(1, MOST_CONSTANTS + 1):
-        for unknowns in itertools.combinations(CONSTANTS, size):
-            errors, usual = partial(misfit, few, model, unknowns), [each.usual for each in unknowns]
-            fit = scipy.optimize.least_squares(errors, usual, method="lm", **exactly)
-            if np.abs(fit.fun).max() > 1:
-                continue
-            for digits in range(1, 18):
-                values = [float(f"{value:.{digits}g}") for value in fit.x]
-                if np.abs(misfit(steps, model, unknowns, values)).max() <= 1:
-                    yield with_constants(unknowns, values)
-                    break
+def best_values(
+    motion: Motion, model: Model, unknowns: Sequence[Alternative]
+) -> tuple[list[float], bool]:
+    """The values that fit best, and whether they fit exactly."""
+    errors, start = partial(misfit, motion, model, unknowns), [OURS[each] for each in unknowns]
+    fit = scipy.optimize.least_squares(
+        errors,
+        start,
+        method="lm",
+        xtol=1e-15,
+        ftol=1e-9,
+        gtol=1e-15,
+        max_nfev=12 * (len(start) + 1),
+    )
+    return fit.x.tolist(), bool(np.abs(fit.fun).max() <= 1)
 
 
-def fitted_limits(steps: Steps, model: Model) -> Iterator[Deviation]:
-    for index, (what, stage, usual, clause) in LIMITS_BY_COMPONENT.items():
-        position, others = np.abs(steps.after[index]), steps.after.copy()
-        others[index] = 0
-        telling = np.logical_not(model.part(Physics).has_failed(others * 1.001))
-        low = position[telling & ~steps.terminated].max(initial=0)
-        high = position[telling & steps.terminated].min(initial=np.inf)
-        if low < high < np.inf:
-            roundings = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
-            limit = next((value for value in roundings if low <= value < high), float(low))
-            where = f"of {limit!r}" if high - low < 1e-9 else f"from {low:.8g} to {high:.8g}"
-            advice = f"your steps fit {what} {where} (it should be {usual!r})"
-            yield Deviation("fitted-limit", clause, advice, {stage: fixed_at(limit)})
+def shortened(
+    motion: Motion, model: Model, unknowns: Sequence[Alternative], values: list[float]
+) -> list[float]:
+    """The same fit, with the fewest digits."""
+    for digits in range(1, 18):
+        rounded = [float(f"{value:.{digits}g}") for value in values]
+        if np.abs(misfit(motion, model, unknowns, rounded)).max() <= 1:
+            return rounded
+    return values
 
 
-def fitted_deviations(clause: str, steps: Steps, model: Model) -> Iterator[Deviation]:
-    if len(steps.actions) > len(CONSTANTS):
-        if clause in ("CART-1", "CART-2"):
-            yield from fitted_constants(steps, model)
-        elif clause == "CART-3":
-            yield from fitted_limits(steps, model)
+def is_plausible(model: Model, deviations: Sequence[Deviation]) -> bool:
+    c = constants(model.also(*deviations))
+    has_a_cart = c.total_mass - c.pole_mass > 0.01 * c.total_mass
+    return has_a_cart and all(each.is_allowed for each in deviations)
 
 
-def close_in_on_the_limits(step_from: Callable[[tuple[float, ...]], Answer | None]) -> None:
-    """Bisect for where the port really fails, so that only the true limit can reproduce it."""
-    for (index, limit), side in itertools.product(LIMITS, (1, -1)):
-        low, high = 0.0, 4 * limit
-        for _ in range(56):
-            middle = (low + high) / 2
-            if (answer := step_from(placed(index, side * middle))) is None:
-                break
-            fails = isinstance(answer, Refusal) or answer["terminated"]
-            low, high = (low, middle) if fails else (middle, high)
+def fitted_constants(motion: Motion, model: Model) -> Iterator[list[Deviation]]:
+    """The fewest constants that give the port's steps; or, if none do, each that comes nearer."""
+    motion = motion.some()
+    if len(motion.actions) < len(OURS) or np.abs(misfit(motion, model, [], [])).max() <= 1:
+        return
+    plain = model.without(*(each for each in model.deviations if each.alternative in OURS))
+    values, is_exact = best_values(motion, plain, [*SEPARABLE, *SPANNING])
+    if not is_exact:
+        for unknown in list(OURS)[:6]:
+            (value,), _ = best_values(motion, model, [unknown])
+            yield [unknown.at(float(f"{value:.3g}"))]
+        return
+
+    separate = [
+        each
+        for each, value in zip(SEPARABLE, values, strict=False)
+        if abs(value / OURS[each] - 1) > 1e-9
+    ]
+    others = [each for each in OURS if each not in SEPARABLE]
+    # In float32 a fit may be a hair from our value, so each of the two is tried both ways.
+    leads = [lead for n in range(len(separate) + 1) for lead in itertools.combinations(separate, n)]
+    leads = [
+        lead
+        for lead in leads
+        if lead == tuple(separate) or best_values(motion, plain, [*lead, *SPANNING])[1]
+    ]
+    for size in range(LARGEST_GROUP + 1):
+        for group in itertools.combinations(others, size):
+            if unknowns := [*leads[0], *group]:
+                values, is_exact = best_values(motion, plain, unknowns)
+                if is_exact:
+                    found = list(
+                        map(Deviation, unknowns, shortened(motion, plain, unknowns, values))
+                    )
+                    if is_plausible(plain, found):
+                        yield found
+                        return

@@ -5,12 +5,29 @@ with errors in θ and in every step that are far larger than float32's.
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+
+from rlref.conformance.subjects.cartpole import (
+    episode_stages,
+    motion_stages,
+    policy_stages,
+    start_stages,
+)
+from rlref.conformance.subjects.cartpole.model import Evaluation, Physics
+from rlref.conformance.subjects.shared.draws import LabelledTape
 from rlref.conformance.subjects.shared.inputs import GRID
+from rlref.conformance.subjects.shared.stages import Model, alternatives_in
+from rlref.core.notation import RIGHT
 from rlref.public.randomness import Tape
 
 Weights = tuple[float, float, float, float]
+
+
+# The alternatives that can change how an episode goes.
+OF_EPISODES = frozenset(alternatives_in(motion_stages, episode_stages, start_stages, policy_stages))
 
 
 class KnownEpisode(NamedTuple):
@@ -50,16 +67,40 @@ KNOWN_EPISODES = (
 ALWAYS_LASTING: tuple[Weights, ...] = (DRIFTING, (0.1, 0.5, 3.0, 1.0))
 
 
-def known_episode(theta: Sequence[float], tape: Tape) -> KnownEpisode | None:
-    """The entry for the tape's next episode, if there is one."""
+def known_episode(theta: Sequence[float], tape: Tape, model: Model) -> KnownEpisode | None:
+    """The entry for the tape's next episode, if there is one that holds for this model."""
     start = tape.draws[tape.used : tape.used + 4]
     for known in KNOWN_EPISODES:
         scale = theta[2] / known.theta[2]
         pairs = zip(theta, known.theta, strict=True)
         is_multiple = all(abs(ours - scale * its) < known.slack * scale for ours, its in pairs)
         if is_multiple and start in ((known.start,) * 4, (1 - known.start,) * 4):
-            return known
+            playing = Model(*(each for each in model.deviations if each.alternative in OF_EPISODES))
+            return as_the_model_plays(known, start[0], playing) if playing.deviations else known
     return None
+
+
+@lru_cache(maxsize=64)
+def as_the_model_plays(known: KnownEpisode, draw: float, model: Model) -> KnownEpisode | None:
+    """It holds if many noisy episodes all last to the model's time limit."""
+    physics, evaluation = model.part(Physics), model.part(Evaluation)
+    follows_theta = all(
+        evaluation.action(known.theta, seen) == RIGHT for seen in [(0, 0, 1, 0), (0, 0, 0, 1e-3)]
+    )
+    if physics.time_limit > 2000 or not follows_theta:
+        return None
+    if len(set(model[start_stages.places](LabelledTape([draw])))) > 1:
+        return None
+    n, rng = 200, np.random.default_rng(0)
+    theta = np.array(known.theta)[:, None] + rng.uniform(-known.slack, known.slack, (4, n))
+    states = np.array(physics.reset(LabelledTape([draw])))[:, None].repeat(n, axis=1)
+    for _ in range(int(physics.time_limit)):
+        actions = (theta * states).sum(axis=0) > 0
+        states = np.array(physics.advance(states, actions, np.sin(states[2]), np.cos(states[2])))
+        states += rng.normal(0, 3e-6, states.shape)
+        if physics.has_failed(states * 1.05).any():
+            return None
+    return known._replace(shortest=int(physics.time_limit), longest=int(physics.time_limit))
 
 
 def both_ways(known: KnownEpisode) -> list[list[float]]:

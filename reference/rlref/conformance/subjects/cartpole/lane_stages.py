@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rlref.conformance.subjects.shared.stages import Stage
-from rlref.core.cartpole import TIME_LIMIT, State
+from rlref.core.cartpole import State
 
 
 @dataclass
@@ -14,6 +14,7 @@ class Lane:
     drawn: State  # the start that was last drawn for it
     elapsed: int = 0
     has_ended: bool = False
+    has_fallen: bool = False
     is_fresh: bool = False  # no lane has been stepped since its reset
     is_frozen: bool = False  # its next step leaves it where it is
 
@@ -34,7 +35,7 @@ def reset_keeps_the_step_count(lane: Lane, is_automatic: bool) -> int:
     "CART-5", "the count of steps runs on after a fall; every new episode counts from 0"
 )
 def fall_keeps_the_step_count(lane: Lane, is_automatic: bool) -> int:
-    return lane.elapsed if lane.has_ended and lane.elapsed < TIME_LIMIT else 0
+    return lane.elapsed if lane.has_ended and lane.has_fallen else 0
 
 
 @count_after_reset.bug("ENV-2", "the step that resets a lane counts towards 500; it must not")
@@ -66,26 +67,14 @@ def autoreset_pays(is_automatic: bool) -> float:
 
 
 @Stage
-def last_observation(before: State, reached: State, terminated: bool, next_start: State) -> State:
+def last_observation(before: State, reached: State, terminated: bool) -> State:
     return reached
-
-
-@last_observation.bug(
-    "ENV-2",
-    "the step that ends an episode shows the next start; it must show the state that it reached",
-)
-def last_observation_hidden(
-    before: State, reached: State, terminated: bool, next_start: State
-) -> State:
-    return next_start
 
 
 @last_observation.bug(
     "ENV-2", "step 500 shows the observation before it; it must show the state that it reached"
 )
-def last_observation_stale(
-    before: State, reached: State, terminated: bool, next_start: State
-) -> State:
+def last_observation_stale(before: State, reached: State, terminated: bool) -> State:
     return reached if terminated else before
 
 

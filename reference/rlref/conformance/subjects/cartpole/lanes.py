@@ -3,15 +3,25 @@
 from rlref.conformance.subjects.cartpole import lane_stages
 from rlref.conformance.subjects.cartpole.lane_stages import Lane
 from rlref.conformance.subjects.cartpole.model import Outcome, Physics
-from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.shared.stages import Model, alternatives_in
 from rlref.core.cartpole import State
 from rlref.core.notation import Action
 from rlref.core.randomness import Draws
 
+LANE_ALTERNATIVES = [
+    each for each in alternatives_in(lane_stages) if each.stage is not lane_stages.lane_start
+]
+
 
 def has_lane_deviations(model: Model) -> bool:
     """Whether what one step shows may depend on the steps and resets before it."""
-    return any(stage in vars(lane_stages).values() for stage in model.picks)
+    return any(each.alternative in LANE_ALTERNATIVES for each in model.deviations)
+
+
+def without_lane_deviations(model: Model) -> Model:
+    if not has_lane_deviations(model):
+        return model
+    return Model(*(each for each in model.deviations if each.alternative not in LANE_ALTERNATIVES))
 
 
 class Lanes:
@@ -40,6 +50,7 @@ class Lanes:
             self.fresh.pop().is_fresh = False
         if lane.has_ended and lane.elapsed == 0:
             lane.state, lane.has_ended = next_start, False
+            lane.elapsed = model[lane_stages.count_after_reset](lane, True)
             return next_start, 0.0, False, False
 
         before = lane.state
@@ -50,6 +61,6 @@ class Lanes:
         terminated = terminated and model[lane_stages.can_fail](self.lanes, index)
         shown = self.physics.observe(lane.state)
         if terminated or truncated:
-            lane.has_ended = True
-            shown = model[lane_stages.last_observation](before, shown, terminated, next_start)
+            lane.has_ended, lane.has_fallen = True, not truncated
+            shown = model[lane_stages.last_observation](before, shown, terminated)
         return shown, reward, terminated, truncated

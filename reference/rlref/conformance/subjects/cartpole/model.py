@@ -2,11 +2,19 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
-from rlref.conformance.subjects.cartpole import episode_stages, motion_stages, policy_stages
-from rlref.conformance.subjects.cartpole.episode_stages import Flag
+from rlref.conformance.subjects.cartpole import (
+    episode_stages,
+    motion_stages,
+    policy_stages,
+    start_stages,
+)
+from rlref.conformance.subjects.cartpole.episode_stages import LONGEST_EPISODE, Flag
 from rlref.conformance.subjects.cartpole.motion_stages import Components, Constants, Number
+from rlref.conformance.subjects.cartpole.start_stages import Ranges
+from rlref.conformance.subjects.shared.draws import Role, drawn_for
+from rlref.conformance.subjects.shared.error_bounds import Endless
 from rlref.conformance.subjects.shared.stages import Model
 from rlref.core.cartpole import State
 from rlref.core.episode import Env, play_episode
@@ -36,26 +44,58 @@ class Physics:
     """The rules of a step and of a start."""
 
     def __init__(self, model: Model) -> None:
-        self.constants = constants(model)
+        self.model = model
         self.direction = model[motion_stages.direction]
         self.trigonometry = model[motion_stages.trigonometry]
         self.centrifugal_term = model[motion_stages.centrifugal_term]
         self.denominator = model[motion_stages.denominator]
         self.integration = model[motion_stages.integration]
-        self.bounds = model[motion_stages.bounds]
+        self.numerator = model[motion_stages.numerator]
+        self.reaction = model[motion_stages.reaction]
+        self.cart_speed = model[motion_stages.cart_speed]
+        self.pole_speed = model[motion_stages.pole_speed]
+        self.angle = model[motion_stages.angle]
+        self.rounding = model[motion_stages.rounding]
         self.kept_state = model[motion_stages.kept_state]
+        self.alters_the_state = motion_stages.kept_state in model.picks
 
-        self.x_limit = model[episode_stages.x_limit]()
-        self.theta_limit = model[episode_stages.theta_limit]()
-        self.limits = {X: self.x_limit, THETA: self.theta_limit}
-        self.time_limit = model[episode_stages.time_limit]()
-        self.start_range = model[episode_stages.start_range]()
         self.failure = model[episode_stages.failure]
         self.judged_state = model[episode_stages.judged_state]
         self.reward = model[episode_stages.reward]
         self.flags = model[episode_stages.flags]
-        self.start = model[episode_stages.start]
-        self.observe = model[episode_stages.observation]
+
+        self.places = model[start_stages.places]
+        self.observe = model[start_stages.observation]
+
+    # A number is read when it is first needed, so that an operation uses only its own stages.
+
+    @cached_property
+    def constants(self) -> Constants:
+        return constants(self.model)
+
+    @cached_property
+    def x_limit(self) -> float:
+        return self.model[episode_stages.x_limit]()
+
+    @cached_property
+    def theta_limit(self) -> float:
+        return self.model[episode_stages.theta_limit]()
+
+    @cached_property
+    def limits(self) -> dict[int, float]:
+        return {X: self.x_limit, THETA: self.theta_limit}
+
+    @cached_property
+    def time_limit(self) -> float:
+        return self.model[episode_stages.time_limit]()
+
+    @cached_property
+    def hides_the_end(self) -> bool:
+        return self.model[episode_stages.hides_the_end]()
+
+    @cached_property
+    def start_ranges(self) -> Ranges:
+        return self.model[start_stages.start_ranges]()
 
     def advance(self, state: Components, action: Number, sin: Number, cos: Number) -> Components:
         """One step on, from one state or from arrays of them, given their sines and cosines."""
@@ -63,9 +103,12 @@ class Physics:
         sin, cos = self.trigonometry(state[2], sin, cos)
         force = c.force * self.direction(action)
         temp = (force + self.centrifugal_term(c.pole_mass_length, state[3], sin)) / c.total_mass
-        theta_acc = (c.gravity * sin - cos * temp) / self.denominator(c, cos)
-        x_acc = temp - c.pole_mass_length * theta_acc * cos / c.total_mass
-        return self.bounds(self.integration(state, x_acc, theta_acc, c.tau))
+        theta_acc = self.numerator(c.gravity * sin, cos, temp) / self.denominator(c, cos)
+        x_acc = temp - self.reaction(c, theta_acc, cos)
+        x, x_dot, theta, theta_dot = self.integration(state, x_acc, theta_acc, c.tau)
+        return self.rounding(
+            (x, self.cart_speed(x_dot), self.angle(theta), self.pole_speed(theta_dot))
+        )
 
     def has_failed(self, state: Components) -> Flag:
         return self.failure(state[0], state[2], self.x_limit, self.theta_limit)
@@ -78,9 +121,17 @@ class Physics:
         reward = self.reward(has_failed, is_out_of_time)
         return self.kept_state(after, self.x_limit), reward, terminated, truncated
 
+    def shows_a_start(self, terminated: Flag, truncated: Flag, elapsed: Number) -> Flag:
+        """Whether a step that sets these flags returns the next start in place of its own state."""
+        is_flagged = terminated | truncated
+        return (is_flagged & self.hides_the_end) | ((elapsed + 1 >= self.time_limit) > is_flagged)
+
     def reset(self, draws: Draws) -> State:
-        low, high = self.start_range
-        return self.start(lambda: low + (high - low) * draws.random())
+        places = self.places(drawn_for(Role.START, draws))
+        x, x_dot, theta, theta_dot = (
+            low + (high - low) * u for (low, high), u in zip(self.start_ranges, places, strict=True)
+        )
+        return x, x_dot, theta, theta_dot
 
 
 class ModelCartPole:
@@ -103,16 +154,13 @@ class ModelCartPole:
         return self.observe(self.state)
 
     def step(self, action: Action) -> Outcome:
-        self.state, reward, terminated, truncated = self.physics.step(
-            self.state, action, self.elapsed
-        )
+        self.state, reward, terminated, _ = self.physics.step(self.state, action, self.elapsed)
         self.elapsed += 1
-        return (
-            self.observe(self.state),
-            reward,
-            terminated,
-            self.is_cut_off(truncated, self.elapsed),
-        )
+        self.physics.model.play(1)
+        if self.elapsed > LONGEST_EPISODE:
+            raise Endless("the episode does not end")
+        is_cut_off = self.is_cut_off(self.elapsed >= self.physics.time_limit, self.elapsed)
+        return self.observe(self.state), reward, terminated, is_cut_off
 
 
 class Evaluation:
@@ -135,9 +183,8 @@ class Evaluation:
 
     def score(self, env: Env, theta: Vector, n_episodes: int, draws: Draws) -> float:
         policy = partial(self.action, theta)
-        total = episode_score = 0.0
+        scores = [0.0]
         for _ in range(n_episodes):
             rewards = [reward for _, _, reward in play_episode(env, policy, draws)]
-            episode_score = self.episode_score(rewards, episode_score)
-            total += episode_score
-        return self.mean(total, n_episodes)
+            scores.append(self.episode_score(rewards, scores[-1]))
+        return self.mean(scores[1:])

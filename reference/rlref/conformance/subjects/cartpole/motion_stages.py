@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rlref.conformance.subjects.shared.stages import Stage, constant
+from rlref.conformance.subjects.shared.numbers import Parameter
+from rlref.conformance.subjects.shared.stages import Alternative, Stage, constant
 from rlref.core.cartpole import (
     CART_MASS,
     FORCE,
@@ -44,9 +45,26 @@ half_length = constant(HALF_LENGTH)
 rod_inertia = constant(ROD_INERTIA)
 
 
-@gravity.bug("CART-2", "your steps fit gravity = 9.81; it should be 9.8")
-def gravity_9_81() -> float:
-    return 9.81
+def other_constant(
+    stage: Stage[Any], name: str, what: str, ours: float, *usual: float
+) -> Alternative:
+    parameter = Parameter(ours / 30, ours * 30, usual, ours)
+    return stage.set_to(
+        name, parameter, "CART-1" if stage is tau else "CART-2", f"{what} is {{}}, not {ours:g}"
+    )
+
+
+other_gravity = other_constant(gravity, "gravity", "gravity", GRAVITY, 9.81, 10)
+other_force = other_constant(force, "force", "the force", FORCE)
+other_tau = other_constant(tau, "time-step", "the time step", TAU, 0.01)
+other_pole_mass = other_constant(pole_mass, "pole-mass", "the pole's mass", POLE_MASS)
+other_cart_mass = other_constant(cart_mass, "cart-mass", "the cart's mass", CART_MASS)
+other_half_length = other_constant(
+    half_length, "half-length", "the pole's half-length", HALF_LENGTH, 1
+)
+other_rod_inertia = rod_inertia.set_to(
+    "inertia-factor", Parameter(0.3, 4), "CART-2", "the factor 4/3 is {}", is_choice=False
+)
 
 
 @gravity.bug("CART-2", "gravity is the float32 constant 9.8f in a float64 port")
@@ -64,6 +82,15 @@ def pole_mass_length(pole_mass: float, half_length: float) -> float:
     return pole_mass * half_length
 
 
+other_pole_mass_length = pole_mass_length.set_to(
+    "pole-mass-length",
+    Parameter(0.002, 3),
+    "CART-2",
+    "the pole's mass times its half-length is taken as {}, not as their product",
+    is_choice=False,
+)
+
+
 @pole_mass_length.bug("CART-2", "pole mass and half-length are added (0.6), not multiplied (0.05)")
 def pole_mass_and_length_added(pole_mass: float, half_length: float) -> float:
     return pole_mass + half_length
@@ -72,6 +99,15 @@ def pole_mass_and_length_added(pole_mass: float, half_length: float) -> float:
 @Stage
 def total_mass(pole_mass: float, cart_mass: float) -> float:
     return pole_mass + cart_mass
+
+
+other_total_mass = total_mass.set_to(
+    "total-mass",
+    Parameter(0.2, 30),
+    "CART-2",
+    "the total mass is taken as {}, not as the sum of the two masses",
+    is_choice=False,
+)
 
 
 @total_mass.bug("CART-2", "the two masses are multiplied (0.1), not added (1.1)")
@@ -112,6 +148,16 @@ def trigonometry(theta: Number, sin: Number, cos: Number) -> tuple[Number, Numbe
 )
 def small_angle_approximation(theta: Number, sin: Number, cos: Number) -> tuple[Number, Number]:
     return theta, 1.0
+
+
+@trigonometry.bug("CART-2", "the sine and the cosine are swapped")
+def sine_and_cosine_swapped(theta: Number, sin: Number, cos: Number) -> tuple[Number, Number]:
+    return cos, sin
+
+
+@trigonometry.bug("CART-2", "the angle is converted from degrees; it is in radians already")
+def angle_taken_as_degrees(theta: Number, sin: Number, cos: Number) -> tuple[Number, Number]:
+    return np.sin(np.radians(theta)), np.cos(np.radians(theta))
 
 
 @Stage
@@ -155,6 +201,73 @@ def denominator_divided_whole(c: Constants, cos: Number) -> Number:
     return c.half_length * (c.rod_inertia - c.pole_mass * (cos * cos)) / c.total_mass
 
 
+@denominator.bug("CART-2", "the denominator has the total mass where the pole's belongs: 4/3 - c^2")
+def denominator_has_the_total_mass(c: Constants, cos: Number) -> Number:
+    return c.half_length * (c.rod_inertia - cos * cos)
+
+
+@denominator.bug("CART-2", "the cosine is not squared in the denominator")
+def denominator_cosine_not_squared(c: Constants, cos: Number) -> Number:
+    return c.half_length * (c.rod_inertia - c.pole_mass * cos / c.total_mass)
+
+
+@denominator.bug("CART-2", "the denominator adds 0.1 c^2 / 1.1 to 4/3; it must subtract it")
+def denominator_term_added(c: Constants, cos: Number) -> Number:
+    return c.half_length * (c.rod_inertia + c.pole_mass * (cos * cos) / c.total_mass)
+
+
+@denominator.bug("CART-2", "the denominator's 0.1 c^2 is not divided by the total mass")
+def denominator_term_undivided(c: Constants, cos: Number) -> Number:
+    return c.half_length * (c.rod_inertia - c.pole_mass * (cos * cos))
+
+
+@Stage
+def numerator(weight: Number, cos: Number, temp: Number) -> Number:
+    """That of the pole's acceleration. `weight` is gravity times the sine."""
+    return weight - cos * temp
+
+
+@numerator.bug("CART-2", "cos(theta) temp is added to gravity's term; it must be subtracted")
+def push_term_added(weight: Number, cos: Number, temp: Number) -> Number:
+    return weight + cos * temp
+
+
+@numerator.bug("CART-2", "temp is not multiplied by cos(theta) in the pole's acceleration")
+def push_term_lacks_the_cosine(weight: Number, cos: Number, temp: Number) -> Number:
+    return weight - temp
+
+
+@numerator.bug("CART-2", "gravity has the wrong sign, so it rights the pole")
+def gravity_negated(weight: Number, cos: Number, temp: Number) -> Number:
+    return -weight - cos * temp
+
+
+@Stage
+def reaction(c: Constants, theta_acc: Number, cos: Number) -> Number:
+    """What the pole takes off the cart's acceleration."""
+    return c.pole_mass_length * theta_acc * cos / c.total_mass
+
+
+@reaction.bug("CART-2", "the pole's reaction is added to the cart's acceleration; subtract it")
+def reaction_added(c: Constants, theta_acc: Number, cos: Number) -> Number:
+    return -reaction.default(c, theta_acc, cos)
+
+
+@reaction.bug("CART-2", "the cart's acceleration is temp alone; subtract the pole's reaction")
+def reaction_missing(c: Constants, theta_acc: Number, cos: Number) -> Number:
+    return 0.0
+
+
+@reaction.bug("CART-2", "the pole's reaction on the cart lacks its factor cos(theta)")
+def reaction_lacks_the_cosine(c: Constants, theta_acc: Number, cos: Number) -> Number:
+    return reaction.default(c, theta_acc, 1.0)
+
+
+@reaction.bug("CART-2", "the pole's reaction on the cart is not divided by the total mass")
+def reaction_undivided(c: Constants, theta_acc: Number, cos: Number) -> Number:
+    return c.pole_mass_length * theta_acc * cos
+
+
 @Stage
 def integration(state: Components, x_acc: Number, theta_acc: Number, tau: float) -> Components:
     x, x_dot, theta, theta_dot = state
@@ -167,7 +280,7 @@ def integration(state: Components, x_acc: Number, theta_acc: Number, tau: float)
 
 
 @integration.choice(
-    "CART-1", "positions move by the new velocities (semi-implicit Euler); use the old ones"
+    "CART-1", "positions move by the new velocities (semi-implicit Euler), not by the old ones"
 )
 def semi_implicit_euler(
     state: Components, x_acc: Number, theta_acc: Number, tau: float
@@ -177,33 +290,82 @@ def semi_implicit_euler(
     return x + tau * x_dot, x_dot, theta + tau * theta_dot, theta_dot
 
 
+@integration.choice("CART-1", "positions also move by half the acceleration times tau squared")
+def second_order_positions(
+    state: Components, x_acc: Number, theta_acc: Number, tau: float
+) -> Components:
+    x, x_dot, theta, theta_dot = integration.default(state, x_acc, theta_acc, tau)
+    return x + x_acc * tau * tau / 2, x_dot, theta + theta_acc * tau * tau / 2, theta_dot
+
+
+@integration.bug("CART-1", "the cart moves by its new velocity, and the pole by its old one")
+def semi_implicit_cart(
+    state: Components, x_acc: Number, theta_acc: Number, tau: float
+) -> Components:
+    _, x_dot, theta, theta_dot = integration.default(state, x_acc, theta_acc, tau)
+    return state[0] + tau * x_dot, x_dot, theta, theta_dot
+
+
+@integration.bug("CART-1", "the pole moves by its new velocity, and the cart by its old one")
+def semi_implicit_pole(
+    state: Components, x_acc: Number, theta_acc: Number, tau: float
+) -> Components:
+    x, x_dot, _, theta_dot = integration.default(state, x_acc, theta_acc, tau)
+    return x, x_dot, state[2] + tau * theta_dot, theta_dot
+
+
+def clipped(value: Number, low: float, high: float) -> Number:
+    return np.minimum(np.maximum(value, low), high)
+
+
+SPEED = Parameter(0.5, 150, (3, 5, 10))
+
+
 @Stage
-def bounds(state: Components) -> Components:
-    """What is done to the new state before its failure is judged."""
+def cart_speed(x_dot: Number) -> Number:
+    return x_dot
+
+
+@cart_speed.bug_of(SPEED, "CART-2", "x_dot is clipped to +-{}; velocities have no bound")
+def cart_speed_clip(limit: float, x_dot: Number) -> Number:
+    return clipped(x_dot, -limit, limit)
+
+
+@Stage
+def pole_speed(theta_dot: Number) -> Number:
+    return theta_dot
+
+
+@pole_speed.bug_of(SPEED, "CART-2", "theta_dot is clipped to +-{}; velocities have no bound")
+def pole_speed_clip(limit: float, theta_dot: Number) -> Number:
+    return clipped(theta_dot, -limit, limit)
+
+
+@pole_speed.bug_of(SPEED, "CART-2", "theta_dot is kept above -{}; velocities have no bound")
+def pole_speed_floor(limit: float, theta_dot: Number) -> Number:
+    return np.maximum(theta_dot, -limit)
+
+
+@Stage
+def angle(theta: Number) -> Number:
+    return theta
+
+
+@angle.bug("CART-1", "the angle is wrapped to [-pi, pi]; nothing is wrapped")
+def angle_wrapped(theta: Number) -> Number:
+    return theta - math.tau * np.rint(theta / math.tau)
+
+
+@Stage
+def rounding(state: Components) -> Components:
     return state
 
 
-@bounds.bug("CART-1", "the angle is wrapped to [-pi, pi]; nothing is wrapped")
-def angle_wrapped(state: Components) -> Components:
-    x, x_dot, theta, theta_dot = state
-    return x, x_dot, theta - math.tau * np.rint(theta / math.tau), theta_dot
-
-
-@bounds.bug("CART-1", "the new state is rounded to float32; keep it in float64, or declare float32")
+@rounding.bug(
+    "CART-1", "the new state is rounded to float32; keep it in float64, or declare float32"
+)
 def state_rounded_to_float32(state: Components) -> Components:
     return tuple(np.array(state, np.float32).astype(float))
-
-
-@bounds.bug("CART-2", "x_dot is clipped to [-5, 5]; velocities have no bound")
-def cart_speed_clipped(state: Components) -> Components:
-    x, x_dot, theta, theta_dot = state
-    return x, np.minimum(np.maximum(x_dot, -5), 5), theta, theta_dot
-
-
-@bounds.bug("CART-2", "theta_dot is kept above -3; velocities have no bound")
-def pole_speed_clipped_one_way(state: Components) -> Components:
-    x, x_dot, theta, theta_dot = state
-    return x, x_dot, theta, np.maximum(theta_dot, -3)
 
 
 @Stage
@@ -217,4 +379,4 @@ def kept_state(state: Components, x_limit: float) -> Components:
 )
 def position_clamped(state: Components, x_limit: float) -> Components:
     x, x_dot, theta, theta_dot = state
-    return np.minimum(np.maximum(x, -x_limit), x_limit), x_dot, theta, theta_dot
+    return clipped(x, -x_limit, x_limit), x_dot, theta, theta_dot

@@ -1,19 +1,25 @@
 """CartPole's starts and a policy's score, when the draws are the port's own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from rlref.conformance.subjects.cartpole import start_stages
 from rlref.conformance.subjects.cartpole.inputs import COMPONENTS
 from rlref.conformance.subjects.cartpole.known_episodes import ALWAYS_LASTING
-from rlref.conformance.subjects.cartpole.model import Physics
 from rlref.conformance.subjects.cartpole.scripted_episodes import (
     TELLING_LENGTHS,
     acted_on,
     episodes_of,
     played_out,
     scripted_lengths,
+)
+from rlref.conformance.subjects.cartpole.starts import (
+    has_known_starts,
+    sampled_shapes,
+    start_measures,
 )
 from rlref.conformance.subjects.shared.claims import Breach, near, whole
 from rlref.conformance.subjects.shared.draws import start_draws
@@ -28,22 +34,10 @@ from rlref.conformance.subjects.shared.own_generator import (
 )
 from rlref.conformance.subjects.shared.samples import Numbers, Sampling, outcomes
 from rlref.conformance.subjects.shared.stages import Model
-from rlref.conformance.subjects.shared.statistics import Measure, uniform_rows
 from rlref.core.cartpole import TIME_LIMIT
-from rlref.core.notation import Array
 
 # No start can fall sooner than the first; none that is always pushed left lasts beyond the second.
 SHORTEST, LONGEST_PUSHED_LEFT = 8, 11
-
-
-def start_measures(model: Model, starts: Array, lags: Sequence[int] = (1, 2)) -> Iterator[Measure]:
-    return uniform_rows(COMPONENTS, places_in_range(model, starts), lags)
-
-
-def places_in_range(model: Model, starts: Array) -> Array:
-    """Each value's place in the range of starts, from 0 to 1."""
-    low, high = model.part(Physics).start_range
-    return (starts - (low + high) / 2) / (high - low) + 0.5
 
 
 def own_starts(model: Model) -> OwnGenerator:
@@ -51,9 +45,18 @@ def own_starts(model: Model) -> OwnGenerator:
         return tuple(answer.state)
 
     measures = partial(start_measures, model)
-    return OwnGenerator(
-        [Sampling("start states", "RAND-1", (), 16000, COMPONENTS, state, measures)]
+    exact = Sampling(
+        "start states",
+        "RAND-1",
+        (),
+        16000,
+        COMPONENTS,
+        state,
+        measures,
+        follows=(start_stages.start_ranges, start_stages.places),
+        measured=sampled_shapes,
     )
+    return OwnGenerator([exact if has_known_starts(model) else replace(exact, exact=None, n=4000)])
 
 
 def score_claims(given: Record, answer: Record, oracle: Oracle) -> Iterator[Breach]:

@@ -2,6 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
+from rlref.conformance.subjects.cartpole.episode_stages import LONGEST_EPISODE
+from rlref.conformance.subjects.shared.numbers import Parameter
 from rlref.conformance.subjects.shared.stages import Stage
 from rlref.core.notation import Vector
 from rlref.core.policy import dot
@@ -24,11 +28,23 @@ def zero_pushes_right(total: float) -> bool:
     return total >= 0
 
 
-@pushes_right.bug(
-    "POL-1", "the dot product must pass a small margin to push right; anything above zero does"
+@pushes_right.bug_of(
+    Parameter(1e-30, 1, (1e-8, 1e-6, 1e-12), is_smooth=False),
+    "POL-1",
+    "the dot product must pass a margin of about {} to push right; anything above zero does",
 )
-def policy_has_a_dead_zone(total: float) -> bool:
-    return total > 1e-8
+def policy_dead_zone(margin: float, total: float) -> bool:
+    return total > margin
+
+
+@pushes_right.bug("POL-1", "a negative dot product pushes right; a positive one must")
+def policy_negated(total: float) -> bool:
+    return total < 0
+
+
+@pushes_right.bug("POL-1", "a positive dot product pushes left, and any other right")
+def policy_actions_swapped(total: float) -> bool:
+    return total <= 0
 
 
 @Stage
@@ -56,6 +72,15 @@ def rollout_ignores_truncation(truncated: bool, steps: int) -> bool:
     return steps >= 10_000  # so that every run ends
 
 
+@is_cut_off.choice_of(
+    Parameter(1, LONGEST_EPISODE, (200,), is_whole=True),
+    "POL-2",
+    "scored episodes are cut off after {} steps",
+)
+def scored_episode_cap(cap: float, truncated: bool, steps: int) -> bool:
+    return truncated or steps >= cap
+
+
 @Stage
 def episode_score(rewards: Sequence[float], last_score: float) -> float:
     return sum(rewards)
@@ -72,15 +97,30 @@ def episode_reward_carried_over(rewards: Sequence[float], last_score: float) -> 
 
 
 @Stage
-def mean(total: float, n_episodes: int) -> float:
-    return total / n_episodes
+def mean(scores: Sequence[float]) -> float:
+    return sum(scores) / len(scores)
 
 
 @mean.bug("POL-2", "the score is the sum over episodes; divide it by n_episodes")
-def score_not_averaged(total: float, n_episodes: int) -> float:
-    return total
+def score_not_averaged(scores: Sequence[float]) -> float:
+    return sum(scores)
 
 
 @mean.bug("POL-2", "the mean is taken by integer division")
-def score_in_integers(total: float, n_episodes: int) -> float:
-    return total // n_episodes
+def score_in_integers(scores: Sequence[float]) -> float:
+    return sum(scores) // len(scores)
+
+
+@mean.bug("POL-2", "the score is the last episode's alone")
+def score_of_the_last_episode(scores: Sequence[float]) -> float:
+    return scores[-1]
+
+
+@mean.choice("POL-2", "the score is the median of the episodes, not their mean")
+def score_is_the_median(scores: Sequence[float]) -> float:
+    return float(np.median(scores))
+
+
+@mean.choice("POL-2", "the score is the worst episode's, not the mean")
+def score_is_the_worst(scores: Sequence[float]) -> float:
+    return min(scores)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from rlref.conformance.subjects.shared.numbers import Parameter
 from rlref.conformance.subjects.shared.stages import Stage, constant
 from rlref.core.corridor import GOAL, START, corridor_step
 from rlref.core.corridor_value import optimal_policy, state_values
@@ -42,9 +43,18 @@ def reward(s_next: int) -> float:
     return -1.0
 
 
-@reward.bug("COR-2", "the step that reaches the goal pays 0; it must pay -1 like every other")
-def goal_pays_nothing(s_next: int) -> float:
-    return 0.0 if s_next == GOAL else -1.0
+@reward.bug_of(
+    Parameter(-100, 100, (0, 1)),
+    "COR-2",
+    "the step that reaches the goal pays {}; it pays -1 like every other",
+)
+def goal_pays(value: float, s_next: int) -> float:
+    return value if s_next == GOAL else -1.0
+
+
+@reward.bug_of(Parameter(-100, 100, (1,)), "COR-2", "every step pays {}, not -1")
+def corridor_step_pays(value: float, s_next: int) -> float:
+    return value
 
 
 @Stage
@@ -79,17 +89,9 @@ def value_without_last_step(p: float, q: float) -> float:
     return value.default(p, q) + 1
 
 
-@value.bug("COR-3", "p is clamped to [1e-4, 1 - 1e-4]; use it as it is")
-def value_clamps_p(p: float, q: float) -> float:
-    p, q = (min(max(chance, 1e-4), 1 - 1e-4) for chance in (p, q))
-    return value.default(p, q)
-
-
-@value.bug(
-    "COR-3", "the value is floored at -1000; the exact value knows no cap on an episode's length"
-)
-def value_floored_at_the_cap(p: float, q: float) -> float:
-    return max(value.default(p, q), -1000.0)
+@value.bug("COR-3", "this is the expected number of steps; the value is its negative")
+def value_negated(p: float, q: float) -> float:
+    return -value.default(p, q)
 
 
 @value.bug(
@@ -98,6 +100,23 @@ def value_floored_at_the_cap(p: float, q: float) -> float:
 def value_by_linear_solve(p: float, q: float) -> float:
     transitions = [[1 - p, p, 0], [p, 0, 1 - p], [0, 1 - p, 0]]
     return float(np.linalg.solve(np.eye(3) - transitions, -np.ones(3))[START])
+
+
+@value.bug_of(
+    Parameter(1e-15, 0.1, (1e-4,)), "COR-3", "p is kept {} away from 0 and 1; use it as it is"
+)
+def value_clamps_p(margin: float, p: float, q: float) -> float:
+    p, q = (min(max(chance, margin), 1 - margin) for chance in (p, q))
+    return value.default(p, q)
+
+
+@value.bug_of(
+    Parameter(-1e12, -12, (-1000,)),
+    "COR-3",
+    "the value is floored at {}; the exact value knows no cap on an episode's length",
+)
+def value_floor(floor: float, p: float, q: float) -> float:
+    return max(value.default(p, q), floor)
 
 
 @Stage
@@ -118,11 +137,13 @@ def value_guards_only_zero(p: float, q: float) -> bool:
 
 
 optimum = constant(optimal_policy()[0])
-
-
-@optimum.bug("COR-6", "the optimum is the book's rounded 0.59; it is exactly 2 - sqrt(2)")
-def optimum_rounded() -> float:
-    return 0.59
+optimum_rounded = optimum.set_to(
+    "optimum-rounded",
+    Parameter(0.5, 0.7),
+    "COR-6",
+    "the optimum is taken as {}; it is exactly 2 - sqrt(2)",
+    is_choice=False,
+)
 
 
 @Stage

@@ -1,16 +1,18 @@
 """Operations of REINFORCE on CartPole."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
+from rlref.conformance.subjects.cartpole.episode_stages import other_time_limit
 from rlref.conformance.subjects.cartpole.known_episodes import (
     DRIFTING,
     DRIFTING_DRAWS,
 )
 from rlref.conformance.subjects.reinforce.cartpole_own_generator import own_cartpole_runs
+from rlref.conformance.subjects.reinforce.cartpole_stages import learner_episode_cap
 from rlref.conformance.subjects.reinforce.error_bounds import BoundedLearner, cartpole_run_tolerance
 from rlref.conformance.subjects.reinforce.inputs import (
     any_actions,
@@ -26,13 +28,14 @@ from rlref.conformance.subjects.reinforce.model import (
     Rates,
     cartpole_run,
 )
+from rlref.conformance.subjects.shared.cases import Answered, Refusal
 from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
 from rlref.conformance.subjects.shared.fields import Record, Values
 from rlref.conformance.subjects.shared.inputs import InputSource, tape
 from rlref.conformance.subjects.shared.operation import Operation, Probes
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import Precision
-from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.shared.stages import Deviation, Model
 from rlref.core.cartpole import to_float32
 from rlref.core.randomness import Draws
 
@@ -73,12 +76,12 @@ class ReinforceCartpoleUpdate(Operation):
 
     def answer(self, model: Model, given: Record, draws: Draws) -> Any:
         learner = Learner(model, ON_CARTPOLE, in_fours(given.theta), given.w)
-        learner.learn(given_episode(given), Rates.of(given))
+        learner.learn([given_episode(given)], Rates.of(given))
         return learner.theta, learner.w
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         learner = BoundedLearner(oracle, ON_CARTPOLE, in_fours(given.theta), given.w)
-        learner.learn(given_episode(given), Rates.of(given))
+        learner.learn([given_episode(given)], Rates.of(given))
         is_undiscounted = given.gamma == 1 or len(given.actions) == 1
         return learner.rules("PG-1" if is_undiscounted else "PG-2", truth)
 
@@ -116,3 +119,10 @@ class ReinforceCartpole(Operation):
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         near = Rule("PG-3", cartpole_run_tolerance(given, truth, oracle))
         return {"totals": Rule("PG-3"), "theta": near, "used": Rule("PG-3")}
+
+    def measured(
+        self, answered: Sequence[Answered], oracle: Oracle
+    ) -> Iterator[Sequence[Deviation]]:
+        totals = (answer["totals"] for _, answer in answered if not isinstance(answer, Refusal))
+        longest = max(itertools.chain.from_iterable(totals), default=0.0)
+        return ([each.at(longest)] for each in (other_time_limit, learner_episode_cap))

@@ -16,9 +16,10 @@ from rlref.conformance.subjects.cartpole.scripted_episodes import (
     played_out,
     scripted_lengths,
 )
+from rlref.conformance.subjects.reinforce.cartpole_stages import ZERO_ROWS
 from rlref.conformance.subjects.reinforce.corridor_own_generator import learning_draws
 from rlref.conformance.subjects.reinforce.error_bounds import BoundedLearner
-from rlref.conformance.subjects.reinforce.model import ON_CARTPOLE, ZERO_ROWS, Episode, Rates
+from rlref.conformance.subjects.reinforce.model import ON_CARTPOLE, Episode, Rates
 from rlref.conformance.subjects.shared.claims import Breach, near, whole
 from rlref.conformance.subjects.shared.error_bounds import TooClose
 from rlref.conformance.subjects.shared.fields import Record

@@ -63,6 +63,8 @@ def possible_episodes(
     """Every way that an episode of this length can have gone, unless there are too many to try."""
     if length <= LONGEST_LISTED and given.alpha_theta * length**2 < 2 and 1e-6 < p < 1 - 1e-3:
         return ways_of_length(model, length, length == given.max_steps)
+    if model.deviations:
+        return []
     # From so low a π(right), one step right would lower it by more than all the others raise it.
     if not given.alpha_w and given.alpha_theta <= 0.25 and p * length**2 < 1.2 and p_after > p > 0:
         return [(LEFT,) * length] if length == given.max_steps else []
@@ -71,7 +73,7 @@ def possible_episodes(
 
 def taught(model: Model, theta: Preferences, w: float, actions: Actions, rates: Rates) -> Learner:
     learner = Learner(model, IN_THE_CORRIDOR, theta, w)
-    learner.learn(corridor_episode(actions, [-1.0] * len(actions)), rates)
+    learner.learn([corridor_episode(actions, [-1.0] * len(actions))], rates)
     return learner
 
 

@@ -1,18 +1,22 @@
 """Operations of REINFORCE in the corridor."""
 
 import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+
+import numpy as np
 
 from rlref.conformance.subjects.reinforce.corridor_own_generator import (
     own_corridor_runs,
     own_rollouts,
 )
+from rlref.conformance.subjects.reinforce.corridor_stages import cap_never_above, fixed_cap
 from rlref.conformance.subjects.reinforce.error_bounds import (
     BoundedLearner,
     corridor_run_tolerance,
+    policy_tolerance,
     require_clear_draws,
     returns_tolerance,
-    softmax_tolerance,
 )
 from rlref.conformance.subjects.reinforce.inputs import (
     any_actions,
@@ -20,6 +24,7 @@ from rlref.conformance.subjects.reinforce.inputs import (
     any_length,
     any_rewards,
 )
+from rlref.conformance.subjects.reinforce.learner_stages import episodes_an_update
 from rlref.conformance.subjects.reinforce.long_runs import corridor_runs
 from rlref.conformance.subjects.reinforce.model import (
     IN_THE_CORRIDOR,
@@ -31,19 +36,25 @@ from rlref.conformance.subjects.reinforce.model import (
     corridor_run,
     scaled_returns,
 )
+from rlref.conformance.subjects.shared.cases import Answered, Refusal
 from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
 from rlref.conformance.subjects.shared.fields import Record, Values
 from rlref.conformance.subjects.shared.inputs import InputSource, tape
 from rlref.conformance.subjects.shared.operation import Operation, Probes
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT64, Precision
-from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.shared.stages import Deviation, Model
 from rlref.core.notation import ACTIONS
 from rlref.core.randomness import Draws
 
 
 def optional_baseline(arguments: Values) -> Values:
     return arguments | {"alpha_w": arguments["alpha_w"] or None}
+
+
+def caps(lengths: Iterable[float]) -> Iterator[Sequence[Deviation]]:
+    longest = float(max(lengths, default=0))
+    return ([each.at(longest)] for each in (fixed_cap, cap_never_above))
 
 
 class DiscountedReturns(Operation):
@@ -66,11 +77,7 @@ class DiscountedReturns(Operation):
         return scaled_returns(model, given.rewards, given.gamma)
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
-        return {
-            "returns": Rule(
-                "REIN-1", returns_tolerance(given.rewards, given.gamma, oracle.precision)
-            )
-        }
+        return {"returns": Rule("REIN-1", returns_tolerance([given.rewards], given.gamma, oracle))}
 
 
 class CorridorRollout(Operation):
@@ -106,10 +113,17 @@ class CorridorRollout(Operation):
         return episode.actions, episode.rewards
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
-        p_error = softmax_tolerance(given.theta, oracle.precision)
+        p_error = policy_tolerance(given.theta, oracle)
         require_clear_draws(given.draws[: len(truth.actions)], given.theta, p_error, oracle.model)
         choice = Rule("SOFT-4" if given.max_steps == 1 else "REIN-2")
         return {"actions": choice, "rewards": Rule("REIN-2"), "used": Rule("REIN-2")}
+
+    def measured(
+        self, answered: Sequence[Answered], oracle: Oracle
+    ) -> Iterator[Sequence[Deviation]]:
+        return caps(
+            len(answer["actions"]) for _, answer in answered if not isinstance(answer, Refusal)
+        )
 
 
 class ReinforceUpdate(Operation):
@@ -141,12 +155,12 @@ class ReinforceUpdate(Operation):
 
     def answer(self, model: Model, given: Record, draws: Draws) -> Any:
         learner = Learner(model, IN_THE_CORRIDOR, given.theta, given.w)
-        learner.learn(corridor_episode(given.actions, given.rewards), Rates.of(given))
+        learner.learn([corridor_episode(given.actions, given.rewards)], Rates.of(given))
         return learner.theta, learner.w
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         learner = BoundedLearner(oracle, IN_THE_CORRIDOR, given.theta, given.w)
-        learner.learn(corridor_episode(given.actions, given.rewards), Rates.of(given))
+        learner.learn([corridor_episode(given.actions, given.rewards)], Rates.of(given))
         if given.alpha_w:
             return learner.rules("REIN-5", truth)
         return learner.rules("REIN-4" if len(given.actions) > 1 else "REIN-3", truth)
@@ -199,3 +213,12 @@ class ReinforceCorridor(Operation):
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         near = Rule("REIN-6", corridor_run_tolerance(given, truth, oracle))
         return {"totals": Rule("REIN-6"), "p_right": near, "used": Rule("REIN-6")}
+
+    def measured(
+        self, answered: Sequence[Answered], oracle: Oracle
+    ) -> Iterator[Sequence[Deviation]]:
+        answers = [answer for _, answer in answered if not isinstance(answer, Refusal)]
+        yield from caps(abs(total) for answer in answers for total in answer["totals"])
+        longest = max((answer["p_right"] for answer in answers), key=len, default=())
+        for k in np.flatnonzero(np.diff(longest))[:1].tolist():
+            yield [episodes_an_update.at(k + 2.0)]

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from rlref.conformance.subjects.reinforce import learner_stages, rule_stages, softmax_stages
 from rlref.conformance.subjects.reinforce.corridor_claims import rollout_claims, run_claims
 from rlref.conformance.subjects.reinforce.model import Softmax
 from rlref.conformance.subjects.shared.draws import Role, Use, start_draws
@@ -17,6 +18,22 @@ from rlref.core.notation import Array
 from rlref.core.softmax import Preferences
 from rlref.theory.lengths import length_distribution
 
+OF_THE_POLICY = (
+    softmax_stages.logits,
+    softmax_stages.probability,
+    softmax_stages.floor,
+    softmax_stages.is_right_first,
+)
+OF_AN_UPDATE = (
+    rule_stages.returns,
+    rule_stages.discount,
+    rule_stages.advantage,
+    rule_stages.baseline,
+    rule_stages.episode_baseline,
+    learner_stages.theta_for_pi,
+    learner_stages.order,
+    learner_stages.rate,
+)
 LEANING_LEFT, CAP = (0.75, 0.0), 60
 
 
@@ -36,7 +53,16 @@ def lengths(model: Model) -> Sampling:
         return len(answer.actions), *answer.actions[:1]
 
     columns, measures = ("length", "first action"), partial(length_measures, model)
-    return Sampling("episodes", "RAND-2", (LEANING_LEFT, CAP), 12000, columns, numbers, measures)
+    return Sampling(
+        "episodes",
+        "RAND-2",
+        (LEANING_LEFT, CAP),
+        12000,
+        columns,
+        numbers,
+        measures,
+        follows=OF_THE_POLICY,
+    )
 
 
 def lopsided(model: Model, theta: Preferences) -> Sampling:
@@ -47,7 +73,9 @@ def lopsided(model: Model, theta: Preferences) -> Sampling:
         yield share("actions that are right", rows == 1, model.part(Softmax).prob_right(theta))
 
     name = "episodes at a lopsided policy"
-    return Sampling(name, "RAND-2", (theta, 3), 2000, ORDINALS[:3], actions, measures)
+    return Sampling(
+        name, "RAND-2", (theta, 3), 2000, ORDINALS[:3], actions, measures, follows=OF_THE_POLICY
+    )
 
 
 def own_rollouts(model: Model) -> OwnGenerator:
@@ -89,7 +117,17 @@ def episode_measures(rows: Array) -> Iterator[Measure]:
 def learning_episodes(init_p_right: float) -> Sampling:
     name, inputs = "episodes of a learner", (500, 2**-14, 0, init_p_right, 5)
     columns = ("p_right", "length")
-    return Sampling(name, "RAND-2", inputs, 10, columns, episode_numbers, episode_measures, 2 * 499)
+    return Sampling(
+        name,
+        "RAND-2",
+        inputs,
+        10,
+        columns,
+        episode_numbers,
+        episode_measures,
+        2 * 499,
+        follows=OF_AN_UPDATE,
+    )
 
 
 def learning_draws(starts_an_episode: int, given: Record, answer: Record) -> Iterator[Use]:
@@ -115,6 +153,7 @@ def own_corridor_runs(model: Model) -> OwnGenerator:
                 (1200, 2**-10, 2**-6, 0.5, 4),
             ],
             are_complete=True,
+            follows=OF_AN_UPDATE,
         ),
         lending=Lending(
             partial(learning_draws, 0), [(12, 0, 0, 0.5, 12), (12, 1e-6, 0, 0.4, 9)], ("totals",)

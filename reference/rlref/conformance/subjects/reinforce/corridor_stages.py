@@ -1,13 +1,11 @@
-"""The stages of REINFORCE in the corridor: the episode, the update and the run."""
-
-from collections.abc import Sequence
+"""The stages of REINFORCE in the corridor: the episode, and the start and record of a run."""
 
 import numpy as np
 
-from rlref.conformance.subjects.reinforce.learner_stages import LearnerStages, Theta
+from rlref.conformance.subjects.cartpole.episode_stages import LONGEST_EPISODE
+from rlref.conformance.subjects.shared.numbers import Parameter
 from rlref.conformance.subjects.shared.stages import Stage
 from rlref.core.corridor import GOAL, START
-from rlref.core.notation import LEFT, RIGHT, Action, Vector
 from rlref.core.randomness import Draws
 from rlref.core.reinforce_on_corridor import initial_preferences
 from rlref.core.softmax import Preferences
@@ -18,19 +16,30 @@ def cap(max_steps: int) -> int:
     return max_steps
 
 
-@cap.bug("REIN-2", "max_steps is ignored, and the cap is always 1000")
-def cap_ignored(max_steps: int) -> int:
-    return 1000
-
-
 @cap.bug("REIN-2", "an episode may take max_steps + 1 steps")
 def cap_one_late(max_steps: int) -> int:
     return max_steps + 1
 
 
-@cap.bug("REIN-2", "episodes stop at 1000 steps even when max_steps is larger")
-def cap_never_above_1000(max_steps: int) -> int:
-    return min(max_steps, 1000)
+@cap.bug("REIN-2", "an episode may take only max_steps - 1 steps")
+def cap_one_early(max_steps: int) -> int:
+    return max_steps - 1
+
+
+CAP = Parameter(1, LONGEST_EPISODE - 1, (1000,), is_whole=True)
+fixed_cap = cap.set_to(
+    "cap", CAP, "REIN-2", "episodes are capped at {} steps, whatever max_steps is"
+)
+
+
+@cap.bug_of(CAP, "REIN-2", "episodes stop at {} steps even when max_steps is larger")
+def cap_never_above(most: float, max_steps: int) -> int:
+    return min(max_steps, int(most))
+
+
+@cap.choice("REIN-2", "episodes have no cap, whatever max_steps is")
+def no_cap(max_steps: int) -> int:
+    return LONGEST_EPISODE + 1
 
 
 @Stage
@@ -39,74 +48,13 @@ def at_the_goal(draws: Draws) -> None:
 
 
 @at_the_goal.bug(
-    "REIN-2", "one more action is sampled after the goal is reached; take one draw for each step"
+    "REIN-2",
+    "one more action is sampled after the goal is reached; take one draw for each step",
+    is_incidental=True,
+    keeps_distributions=True,
 )
 def extra_draw_at_the_goal(draws: Draws) -> None:
     draws.random()
-
-
-def added(theta: Theta, change: Preferences, observation: Vector, action: Action) -> Theta:
-    return theta[LEFT] + change[LEFT], theta[RIGHT] + change[RIGHT]
-
-
-learner = LearnerStages(move=added)
-
-
-@learner.move.bug("REIN-3", "only the right preference moves; both do, by opposite amounts")
-def only_right_preference_moves(
-    theta: Theta, change: Preferences, observation: Vector, action: Action
-) -> Theta:
-    return theta[LEFT], theta[RIGHT] + change[RIGHT]
-
-
-@learner.move.bug(
-    "REIN-3", "preferences are clamped to [-10, 10] after each step; nothing is clamped"
-)
-def preferences_clamped_in_update(
-    theta: Theta, change: Preferences, observation: Vector, action: Action
-) -> Theta:
-    return tuple(min(max(each, -10), 10) for each in added(theta, change, observation, action))
-
-
-@learner.theta_for_pi.choice(
-    "REIN-4", "pi comes from the theta that the episode began with; take it afresh at each step"
-)
-def theta_frozen_for_the_episode(first: Theta, latest: Theta) -> Theta:
-    return first
-
-
-@learner.order.choice("REIN-4", "steps are applied last to first; apply them first to last")
-def steps_replayed_backwards(n_steps: int) -> Sequence[int]:
-    return range(n_steps)[::-1]
-
-
-@learner.rate.choice(
-    "REIN-4", "the update is averaged over the episode's steps; each step counts in full"
-)
-def update_divided_by_length(alpha_theta: float, n_steps: int) -> float:
-    return alpha_theta / n_steps
-
-
-@learner.gamma.choice("REIN-4", "returns are discounted by 0.99; the corridor has no discount")
-def corridor_discounted(gamma: float) -> float:
-    return 0.99
-
-
-@learner.carried_w.bug("REIN-6", "w goes back to 0 in each episode; it carries over")
-def baseline_forgotten_each_episode(w: float) -> float:
-    return 0.0
-
-
-@learner.learns_from.bug(
-    "REIN-6", "episodes that reach max_steps are not learned from; every episode is"
-)
-def capped_episodes_skipped(n_steps: int, max_steps: int) -> bool:
-    return n_steps < max_steps
-
-
-@learner.schedule.choice("REIN-6", "alpha_theta is halved every 500 episodes; it is constant")
-def step_size_halves_late(alpha_theta: float, episode: int) -> float:
-    return alpha_theta * 0.5 ** (episode // 500)
 
 
 @Stage
@@ -123,9 +71,18 @@ def probability_recorded_early(before: Preferences, after: Preferences) -> Prefe
 first_theta = Stage(initial_preferences)
 
 
-@first_theta.bug("REIN-6", "init_p_right is ignored, and the run always starts from 0.05")
-def initial_probability_ignored(p_right: float) -> Preferences:
-    return initial_preferences(0.05)
+@first_theta.bug_of(
+    Parameter(0.001, 0.999, (0.05, 0.5)),
+    "REIN-6",
+    "init_p_right is ignored, and the run always starts from {}",
+)
+def initial_probability_ignored(fixed: float, p_right: float) -> Preferences:
+    return initial_preferences(fixed)
+
+
+@first_theta.bug("REIN-6", "init_p_right is taken as the chance of going left")
+def initial_probability_of_left(p_right: float) -> Preferences:
+    return initial_preferences(p_right)[::-1]
 
 
 @first_theta.bug("REIN-6", "the run starts from (-d, d); it must start from (-d/2, d/2)")

@@ -3,7 +3,7 @@
 import itertools
 from typing import Any
 
-from rlref.conformance.subjects.reinforce.error_bounds import softmax_tolerance
+from rlref.conformance.subjects.reinforce.error_bounds import policy_tolerance
 from rlref.conformance.subjects.reinforce.model import Softmax
 from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
 from rlref.conformance.subjects.shared.fields import Record
@@ -46,7 +46,7 @@ class SoftmaxProbRight(Operation):
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         clause = "SOFT-3" if max(map(abs, given.theta)) > 40 else "SOFT-1"
-        return {"p": Rule(clause, softmax_tolerance(given.theta, oracle.precision))}
+        return {"p": Rule(clause, policy_tolerance(given.theta, oracle))}
 
 
 class ScoreFunction(Operation):
@@ -69,4 +69,5 @@ class ScoreFunction(Operation):
         return softmax.score(softmax.prob_right(given.theta), given.action)
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
-        return {"score": Rule("SOFT-2", softmax_tolerance(given.theta, oracle.precision))}
+        size = max(1, *map(abs, truth.score))  # more than 1 only for a score that divides by π
+        return {"score": Rule("SOFT-2", size * size * policy_tolerance(given.theta, oracle))}

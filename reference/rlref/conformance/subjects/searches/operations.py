@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from rlref.conformance.subjects.searches.scores import N_OBSERVATIONS, ScriptedScores
-from rlref.conformance.subjects.shared.fields import Values
-from rlref.conformance.subjects.shared.operation import Function, Operation
+from rlref.conformance.subjects.shared.fields import Record, Values
+from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.stages import Function
 from rlref.public.arguments import refuse
 
 
@@ -28,6 +29,13 @@ class ScriptedSearch(Operation):
     def unpack(self, result: Any) -> Sequence[Any]:
         candidates, last = result
         return candidates, *(getattr(last, field.name) for field in self.reply[1:-1])
+
+    def parting(
+        self, given: Record, name: str, due: Sequence[float], found: Sequence[float]
+    ) -> str:
+        if name != "candidates":
+            return super().parting(given, name, due, found)
+        return f"scored {len(found) / given.n_params:g} points, not {len(due) / given.n_params:g}"
 
 
 class CartpoleSearch(Operation):

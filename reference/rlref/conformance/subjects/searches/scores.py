@@ -18,7 +18,7 @@ N_OBSERVATIONS = 4
 
 class ScriptedScores:
     def __init__(self, scores: Sequence[float]) -> None:
-        self.script = itertools.cycle(scores)
+        self.script = itertools.cycle(scores or [0.0])  # for code that scores more than it should
         self.coordinates: list[float] = []  # of every point, one after another
 
     def __call__(self, theta: Array) -> float:

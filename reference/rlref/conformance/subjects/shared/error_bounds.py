@@ -25,3 +25,11 @@ class Rule(NamedTuple):
 
 
 Rules = dict[str, Rule]
+
+
+class Undetermined(TooClose):
+    """The model leaves this answer open, as when it lets a library's sort break a tie."""
+
+
+class Endless(Undetermined):
+    """A model's episode goes on and on, so a port like it would never answer."""

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from rlref.conformance.subjects.shared.cases import Answer, Answered
+from rlref.conformance.subjects.shared.cases import Answer, Answered, Case
 from rlref.conformance.subjects.shared.error_bounds import Rules
 from rlref.conformance.subjects.shared.fields import Record, Values, as_numbers, fields
 from rlref.conformance.subjects.shared.inputs import InputSource
@@ -14,10 +14,9 @@ from rlref.conformance.subjects.shared.long_runs import Alternatives
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.own_generator import OwnGenerator
 from rlref.conformance.subjects.shared.precision import Precision
-from rlref.conformance.subjects.shared.stages import Deviation, Model
+from rlref.conformance.subjects.shared.stages import Deviation, Function, Model
 from rlref.core.randomness import Draws
 
-Function = Callable[..., Any]
 Probes = Iterable[tuple[Any, ...]]
 # Puts inputs to the port. There is no answer if they make no fair case, or if the port has broken.
 Ask = Callable[[tuple[Any, ...]], Answer | None]
@@ -32,6 +31,7 @@ class Operation:
     clauses: ClassVar[tuple[str, ...]]
     sweep: ClassVar[int] = 0  # how many evenly spread cases a default run adds
     random: ClassVar[bool] = False  # whether a request ends in draws, and a reply in their count
+    solves_for_numbers: ClassVar[bool] = True  # false if `measured` finds them all
     # The recipes of its stored long runs, and how it is judged when the draws are the port's own.
     long_runs: Callable[[], Iterator[Alternatives]] | None = None
     own_generator: Callable[[Model], OwnGenerator] | None = None
@@ -59,14 +59,24 @@ class Operation:
         """How each field of the reply is judged. A field that is left out is not judged."""
         raise NotImplementedError
 
-    def follow_up(self, clause: str, ask: Ask) -> None:
-        """Ask whatever more would tell the causes of this clause's failure apart."""
+    def follow_up(self, ask: Ask) -> None:
+        """Close in on the port's own thresholds. It is asked only if it may have other ones."""
 
-    def fitted(
-        self, clause: str, answered: Sequence[Answered], oracle: Oracle
-    ) -> Iterator[Deviation]:
-        """Deviations whose numbers are fitted to these answers."""
+    def measured(
+        self, answered: Sequence[Answered], oracle: Oracle
+    ) -> Iterator[Sequence[Deviation]]:
+        """Deviations whose numbers can be read off these answers, alone or in groups."""
         return iter(())
+
+    def as_read(self, case: Case, answer: Answer) -> Answered:
+        """The two as they are compared, where a kind of answer needs recognising first."""
+        return case, answer
+
+    def parting(
+        self, given: Record, name: str, due: Sequence[float], found: Sequence[float]
+    ) -> str:
+        """What it means that a list has another length than is due."""
+        return f"{name} has {len(found)} numbers, not {len(due)}"
 
     def arguments(self, given: Values) -> Values:
         """The request, less its draws, as the Python function's arguments."""

@@ -1,12 +1,13 @@
 """A sample that is asked of a port's own generator, and what it is held against."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from rlref.conformance.subjects.shared.fields import Record
+from rlref.conformance.subjects.shared.stages import Deviation, Stage
 from rlref.conformance.subjects.shared.statistics import Measure
 from rlref.core.notation import Array
 
@@ -27,6 +28,8 @@ class Sampling:
     numbers: Callable[[Record, Record], Numbers]  # from the request and one answer
     exact: Callable[[Array], Iterator[Measure]] | None = None  # else the model is sampled too
     size: int = 0  # how many numbers an answer holds, if not one row
+    follows: Collection[Stage[Any]] = ()  # the stages that `exact` takes from the model
+    measured: Callable[[Array], Iterator[Deviation]] | None = None  # from the rows themselves
 
 
 def outcomes(

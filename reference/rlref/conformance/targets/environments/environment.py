@@ -23,14 +23,14 @@ Starts = dict[int, list[float]]  # the first observation of a new episode, by la
 class Stepped(NamedTuple):
     table: Table  # what each lane reached, or its start if this step only reset it
     starts: Starts  # of the lanes whose episode has ended, and which have already begun another
-    earlier_starts: Starts  # of those that turn out to have begun another a step ago
 
 
 class Environment(ABC):
     """A user's object, behind the adapter for its library's conventions.
 
     When a lane's episode has ended and `step` gave no start for it, a vector environment resets
-    that lane on its next step, and a scalar one is reset by the driver.
+    that lane on its next step, and a scalar one is reset by the driver. A start that is shown in
+    place of the last observation needs no care here: the driver recognises it.
 
     Make each call into the object between `calls.begin` and `calls.end`: only then is its crash
     blamed on it, and its hang timed. Every adapter's file is imported for every check, so none may

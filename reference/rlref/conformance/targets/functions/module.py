@@ -14,8 +14,9 @@ from rlref import public
 from rlref.conformance.subjects.shared.cases import Answer, Refusal
 from rlref.conformance.subjects.shared.clauses import PACKAGE
 from rlref.conformance.subjects.shared.fields import Values
-from rlref.conformance.subjects.shared.operation import Function, Operation
+from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.precision import FLOAT32, PRECISIONS
+from rlref.conformance.subjects.shared.stages import Function
 from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.targets.errors import PortBroke, UsageError
 from rlref.conformance.targets.functions.port import Declaration

@@ -9,6 +9,7 @@ from typing import Any
 
 from rlref.conformance.targets.channel import Channel
 from rlref.conformance.targets.errors import UsageError
+from rlref.conformance.targets.functions.model_port import ModelPort
 from rlref.conformance.targets.functions.module import ModulePort
 from rlref.conformance.targets.functions.process import ProcessPort
 from rlref.conformance.targets.functions.supervisor import Supervisor
@@ -39,6 +40,6 @@ def python_port(target: Any, timeout: float | None) -> Iterator[Supervisor]:
             "timeout cannot apply to an object, which runs in this process; give its file or its"
             " module's name, or leave timeout out"
         )
-    port = target if isinstance(target, ModulePort) else ModulePort(target)
+    port = target if isinstance(target, ModulePort | ModelPort) else ModulePort(target)
     with ONE_AT_A_TIME, closing(port):
         yield Supervisor(port)

@@ -7,8 +7,13 @@ from typing import BinaryIO
 import numpy as np
 
 from rlref import public
+from rlref.conformance.subjects.shared.cases import Answer, Refusal
+from rlref.conformance.subjects.shared.fields import Values
+from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.stages import Model
 from rlref.conformance.targets.errors import PortBroke
 from rlref.conformance.targets.functions import wire
+from rlref.conformance.targets.functions.model_port import ModelPort
 from rlref.conformance.targets.functions.module import ModulePort
 from rlref.conformance.targets.functions.port import Port
 from rlref.conformance.targets.functions.serve_limits import require_modest, require_short
@@ -18,6 +23,18 @@ from rlref.public.randomness import Tape
 def reference_port() -> ModulePort:
     """The public functions themselves, which refuse a bad argument by name."""
     return ModulePort(public, Tape, np.random.default_rng)
+
+
+class VettedModelPort(ModelPort):
+    """A model takes its arguments on trust, so it answers only what the reference does."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
+        self.reference = reference_port()
+
+    def answer(self, operation: Operation, request: Values) -> Answer:
+        (ours,) = self.reference.ask(operation, [request])
+        return ours if isinstance(ours, Refusal) else super().answer(operation, request)
 
 
 def reply_to(port: Port, line: str) -> str:

@@ -2,6 +2,8 @@
 
 import json
 import re
+from collections import Counter
+from collections.abc import Mapping
 from xml.etree import ElementTree
 
 import msgspec
@@ -9,18 +11,21 @@ import msgspec
 from rlref.conformance.verdict.reports.text import (
     breakage_lines,
     finding_lines,
+    gist,
     headline,
+    label,
     printable,
     sections,
 )
-from rlref.conformance.verdict.result import Check, Finding, Result
+from rlref.conformance.verdict.result import Result
 
 
 def as_json(result: Result) -> str:
     return json.dumps(msgspec.to_builtins(result), indent=2) + "\n"
 
 
-def as_junit(result: Result) -> str:
+def as_junit(result: Result, seconds: Mapping[str, float] = {}) -> str:
+    """`seconds` is what each part of the check took. An operation's cases share its time."""
     suite = ElementTree.Element("testsuite", name=printable(f"rlref check {result.target}"))
 
     def add(group: str, name: str, outcome: str = "", message: str = "", text: str = "") -> None:
@@ -29,14 +34,13 @@ def as_junit(result: Result) -> str:
             attributes = {} if outcome == "system-out" else {"message": printable(message)}
             ElementTree.SubElement(case, outcome, attributes).text = text
 
+    for finding in result.findings:
+        name = " ".join([finding.clause, *(cause.name for cause in finding.causes[:1])])
+        outcome = "failure" if finding.status == "fail" else "system-out"
+        message = f"{label(finding)}: {gist(finding)}"
+        add(finding.operation, name, outcome, message, "\n".join(finding_lines(finding)))
     for check in result.checks:
-        if finding := finding_of(check, result):
-            outcome = {"fail": "failure", "known": "skipped", "warn": "system-out"}[check.status]
-            message = (
-                f"{check.failed} of {check.cases} failed; see {finding.clause} {finding.title}"
-            )
-            add(check.operation, check.clause, outcome, message, "\n".join(finding_lines(finding)))
-        else:
+        if check.status == "pass":
             add(check.operation, check.clause)
     for name in result.left_out:
         add(name, "offered", "skipped", "the port does not offer this operation")
@@ -51,6 +55,11 @@ def as_junit(result: Result) -> str:
         name = "the port runs" if i == 1 else f"the port runs after restart {i - 1}"
         add("gate", name, "error", broke.what, "\n".join(breakage_lines(broke)))
 
+    groups = Counter(case.get("classname") for case in suite)
+    for case in suite:
+        group = case.attrib["classname"]
+        case.set("time", f"{seconds.get(group.removeprefix('rlref.'), 0) / groups[group]:.3f}")
+    suite.set("time", f"{sum(seconds.values()):.3f}")
     suite.set("tests", str(len(suite)))
     for total, outcome in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
         suite.set(total, str(len(suite.findall(f"*/{outcome}"))))
@@ -60,22 +69,27 @@ def as_junit(result: Result) -> str:
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
-def finding_of(check: Check, result: Result) -> Finding | None:
-    for finding in result.findings:
-        for other in finding.explained + finding.downstream:
-            if (other.clause, other.operation) == (check.clause, check.operation):
-                return finding
-    return None
-
-
 def fenced(text: str) -> str:
     """A code block that nothing in `text` can close, so that all of it stays text."""
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
     return f"{fence}text\n{text}\n{fence}"
 
 
+def table_of_findings(result: Result) -> str:
+    rows = ["| Finding | Clause | Operation | What |", "|---|---|---|---|"]
+    for finding in result.findings:
+        what = re.sub(r"[^\w\s.,;:'=()/+-]|_", r"\\\g<0>", gist(finding))
+        rows.append(
+            f"| {label(finding).lower()} | {finding.clause} | `{finding.operation}` | {what} |"
+        )
+    return "\n".join(rows)
+
+
 def as_markdown(result: Result) -> str:
-    parts = [f"## rlref: {result.verdict}", *map(fenced, [headline(result), *sections(result)])]
+    parts = [f"## rlref: {result.verdict}"]
+    if result.findings:
+        parts.append(table_of_findings(result))
+    parts += map(fenced, [headline(result), *sections(result)])
     if result.checks:
         head = "| Clause | Level | Operation | Cases | Failed | Status |\n|---|---|---|--:|--:|---|"
         rows = (

@@ -9,7 +9,15 @@ from rlref.conformance.targets.errors import Breakage
 from rlref.conformance.verdict.result import Check, Finding, Result
 
 WIDTH, INDENT = 100, 14
-LONGEST_INPUT, LOG_LINES = 240, 12
+LONGEST_INPUT, LOG_LINES, MOST_RULED_OUT = 240, 12, 6
+COUNTED = {
+    "BUG": "bug",
+    "UNEXPLAINED": "unexplained failure",
+    "STALE": "stale line",
+    "CHOICE": "choice",
+    "WARN": "warning",
+}
+HOW_TO_ACCEPT = "No bug was found; to accept the choices, add --known-failures FILE --accept"
 
 
 def printable(text: str) -> str:
@@ -26,9 +34,12 @@ def row(name: str, text: str, wrap: bool = True) -> str:
 
 
 def cut(text: str) -> str:
+    """A long list keeps its end too, where the draw or the reward that decides a case often is."""
     if len(text) <= LONGEST_INPUT:
         return text
-    return f"{text[:LONGEST_INPUT].rpartition(' ')[0]} ... ({len(text.split())} in all)"
+    half = LONGEST_INPUT // 2
+    start, end = text[:half].rpartition(" ")[0], text[-half:].partition(" ")[2]
+    return f"{start} ... {end} ({len(text.split())} in all)"
 
 
 def counted(n: int, thing: str) -> str:
@@ -43,9 +54,48 @@ def names(checks: Iterable[Check | Unjudged]) -> str:
     return ", ".join(f"{check.clause} {check.operation}" for check in checks)
 
 
+def label(finding: Finding) -> str:
+    return (finding.kind if finding.kind and finding.status == "fail" else finding.status).upper()
+
+
+def gist(finding: Finding) -> str:
+    if finding.kind == "stale":
+        return f"`{finding.causes[0].line}` is accepted, but the port no longer does this"
+    if finding.kind in ("bug", "choice"):
+        return finding.causes[0].advice
+    return f"{finding.title} ({finding.operation})"
+
+
+def heading(finding: Finding) -> str:
+    start = f"{label(finding):<6}  {finding.clause}  "
+    indents = {"initial_indent": start, "subsequent_indent": " " * len(start)}
+    return textwrap.fill(gist(finding), WIDTH, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+
+
+def cause_lines(finding: Finding) -> Iterator[str]:
+    if finding.kind == "stale":
+        yield row("mend", "remove the line, or run --accept")
+    elif finding.kind in ("bug", "choice"):
+        yield row("name", finding.causes[0].line)
+        yield from (
+            row("or else", f"{cause.advice} ({cause.line})") for cause in finding.causes[1:]
+        )
+    else:
+        for i, cause in enumerate(finding.causes):
+            name = "or else" if i else "resembles" if cause.statistical else "likely"
+            yield row(name, f"{cause.advice}{' (a choice)' * cause.variant}")
+    if finding.nearest:
+        yield row("nearer with", ", ".join(finding.nearest))
+    if tried := finding.ruled_out:
+        others = f" and {len(tried) - MOST_RULED_OUT} more" * (len(tried) > MOST_RULED_OUT)
+        yield row("ruled out", ", ".join(tried[:MOST_RULED_OUT]) + others)
+
+
 def finding_lines(finding: Finding) -> Iterator[str]:
     example, explained = finding.example, finding.explained
-    yield f"{finding.status.upper()} {finding.clause}  {finding.title} ({finding.operation})"
+    yield heading(finding)
+    if finding.kind in ("bug", "choice", "stale"):
+        yield row("example", finding.operation)
     yield from (row(name, cut(value)) for name, value in example.inputs.items())
     values = (
         f"expected {cut(example.expected)}, got {example.actual} (tolerance {example.tolerance})"
@@ -54,12 +104,9 @@ def finding_lines(finding: Finding) -> Iterator[str]:
         yield row(example.field, values)
     else:
         yield row("wrong", f"{example.field}: {values}")
-    for i, cause in enumerate(finding.causes):
-        variant = "a variant, legitimate elsewhere: " if cause.variant else ""
-        yield row(
-            "or else" if i else "resembles" if cause.statistical else "likely",
-            f"{variant}{cause.advice}",
-        )
+    if example.parting and finding.kind == "unexplained":
+        yield row("parts at", example.parting)
+    yield from cause_lines(finding)
     yield row(
         "seen in", ", ".join(f"{names([c])} ({c.failed:,} of {c.cases:,})" for c in explained)
     )
@@ -89,6 +136,8 @@ def scope_lines(result: Result) -> Iterator[str]:
         judged = f"{len({check.clause for check in result.checks})} of the {len(clauses())} clauses"
         cases = counted(sum(check.cases for check in result.checks), "comparison")
         yield row("judged", f"{judged}, in {cases}, at {result.precision} accuracy")
+    for cause in result.accepted:
+        yield row("accepted", f"{cause.line}: {cause.advice}")
     yield from (row("note", note) for note in result.notes)
     for name in dict.fromkeys(sample.name for sample in result.samples):
         alike = [sample for sample in result.samples if sample.name == name]
@@ -102,15 +151,27 @@ def scope_lines(result: Result) -> Iterator[str]:
 
 
 def headline(result: Result) -> str:
-    statuses = [finding.status for finding in result.findings]
-    kinds = {"fail": "failure", "warn": "warning", "known": "known failure"}
-    remarks = [counted(statuses.count(s), kind) for s, kind in kinds.items() if s in statuses]
+    labels = [label(finding) for finding in result.findings]
+    remarks = [
+        counted(labels.count(each), name) for each, name in COUNTED.items() if each in labels
+    ]
+    remarks += [counted(len(result.accepted), "accepted deviation")] * bool(result.accepted)
     remarks += [counted(len(result.problems), "other problem")] * bool(result.problems)
     if unjudged := {each.clause for each in result.not_judged}:
         remarks.append(f"{counted(len(unjudged), 'clause')} not judged")
     remarks += [f"{counted(len(result.left_out), 'operation')} left out"] * bool(result.left_out)
     summary = f" ({', '.join(remarks)})" if remarks else ""
-    return f"{result.verdict.upper()}: {printable(result.target)}{summary}"
+    advice = f". {HOW_TO_ACCEPT}" if has_only_choices(result) else ""
+    return f"{result.verdict.upper()}: {printable(result.target)}{summary}{advice}"
+
+
+def has_only_choices(result: Result) -> bool:
+    failing = {
+        finding.kind
+        for finding in result.findings
+        if finding.status == "fail" or finding.kind == "bug"
+    }
+    return failing == {"choice"} and not result.problems and not result.breakages
 
 
 def sections(result: Result) -> Iterator[str]:
@@ -127,4 +188,5 @@ def sections(result: Result) -> Iterator[str]:
 
 
 def as_text(result: Result) -> str:
-    return "\n\n".join([*sections(result), headline(result)]) + "\n"
+    recap = ["\n".join(map(heading, result.findings))] if len(result.findings) > 1 else []
+    return "\n\n".join([*sections(result), *recap, headline(result)]) + "\n"

@@ -11,20 +11,26 @@ from rlref.conformance.evidence.environments.driving.lane_starts import try_each
 from rlref.conformance.evidence.environments.driving.recorder import Recorder
 from rlref.conformance.evidence.environments.driving.scenarios import OVERTIME, Scenario
 from rlref.conformance.evidence.environments.driving.seeding import try_seeds
-from rlref.conformance.evidence.environments.driving.steering import learn_steering
+from rlref.conformance.evidence.environments.driving.steering import Steering, learn_steering
+from rlref.conformance.evidence.environments.driving.survey import Survey
 from rlref.conformance.evidence.environments.reach import (
-    DOUBLE_FALLS,
     EDGES,
     SIDES,
+    Edge,
     falls_seen,
     nearest_landings,
     planned_falls,
 )
 from rlref.conformance.subjects.cartpole.error_bounds import FLOAT32_BAND
 from rlref.conformance.subjects.cartpole.model import Physics
+from rlref.core.cartpole import TIME_LIMIT
 
 # How near a landing should come to each limit, as a share of it, and how often to try.
 NEAR_ENOUGH, ATTEMPTS = 1e-6, 12
+FEW_ATTEMPTS = 3  # under other physics or limits, some places are out of reach
+# In episodes shorter than this, the cart cannot be brought up to speed or to its limits.
+SHORTEST_USEFUL_LIMIT = 200
+LANDINGS_IN_A_BRACKET = 6
 # How many starts are sampled after an episode that ended, was cut short, or took no step.
 STARTS = {"ended": 2400, "interrupted": 1200, "idle": 16000}
 FEWEST_STARTS = 100
@@ -33,10 +39,22 @@ FEWEST_STARTS = 100
 class Driver:
     def __init__(self, recorder: Recorder, seeds: np.random.SeedSequence, effort: int) -> None:
         self.recorder, self.lanes, self.effort = recorder, recorder.lanes, effort
-        self.physics = recorder.model.part(Physics)
-        self.longest = self.physics.time_limit + OVERTIME  # of any scenario
+        self.survey = Survey(recorder)
         self.rng = np.random.default_rng(seeds)
         self.first_seed, self.second_seed, self.third_seed = (seeds.generate_state(3) >> 1).tolist()
+
+    @property
+    def physics(self) -> Physics:
+        return self.survey.physics
+
+    @property
+    def last_step(self) -> int:
+        return int(self.physics.time_limit)
+
+    @property
+    def longest(self) -> int:
+        """Of any scenario."""
+        return self.last_step + OVERTIME
 
     def run(self, queues: Sequence[deque[Scenario]], idle: Scenario, patience: int) -> None:
         """Give each new episode its lane's next scenario, until all of them have been run."""
@@ -73,40 +91,65 @@ class Driver:
         lockstep.hold_all(self.recorder, steps)
 
     def try_the_physics(self) -> None:
-        physics, time_limit = self.physics, self.physics.time_limit
+        survey, trace = self.survey, self.recorder.trace
+        self.share_out([scenarios.topple] * 8 * self.effort, scenarios.topple)
+        survey.measure_the_push(trace().steps())
+        survey.measure_the_limits(trace().steps())
+
+        length = min(self.last_step, TIME_LIMIT)
         fast = [scenarios.swing(side) for side in SIDES]
-        fast += [scenarios.sprint(physics, side, time_limit) for side in SIDES]
-        wanted = [scenarios.topple] * 8 + fast * 3 + [scenarios.wander(physics)] * 12
-        self.share_out(wanted * self.effort, scenarios.balance(physics))
-        if (last_step := self.recorder.trace().last_step(time_limit)) < time_limit:
-            sprints = [scenarios.sprint(physics, side, last_step) for side in SIDES]
+        fast += [scenarios.sprint(side, length) for side in SIDES]
+        wanted = fast * 3 + [scenarios.wander(length)] * 12
+        self.share_out(wanted * self.effort, scenarios.balance(self.physics))
+        survey.measure_the_time_limit(trace().steps())
+        if self.last_step < length:
+            sprints = [scenarios.sprint(side, self.last_step) for side in SIDES]
             self.share_out(sprints * 3, scenarios.topple)
 
     def try_the_limits(self) -> None:
-        physics, trace = self.physics, self.recorder.trace()
-        steering = learn_steering(trace, physics)
-        wanted = [
-            scenarios.land(steering, edge, gap, 400) for gap in (1e-3, 1e-4, 1e-5) for edge in EDGES
-        ]
-        for _ in range(ATTEMPTS):
-            lasts = trace.last_step(physics.time_limit) == physics.time_limit
-            possible, seen = (
-                planned_falls(physics) if lasts else DOUBLE_FALLS,
-                falls_seen(trace, physics),
-            )
-            wanted += [scenarios.fall(steering, fall) for fall in possible if fall not in seen]
+        self.share_out([scenarios.run_off(self.physics, side) for side in SIDES], scenarios.topple)
+        for attempt in range(ATTEMPTS if self.last_step >= SHORTEST_USEFUL_LIMIT else 3):
+            trace = self.recorder.trace()
+            self.survey.measure_the_limits(trace.steps())
+            physics, steering = self.physics, learn_steering(trace, self.physics)
+            wanted = list(self.landings_in_brackets(steering))
+            if attempt == 0:
+                wanted += [
+                    scenarios.land(steering, edge, gap, 400)
+                    for gap in (1e-3, 1e-4, 1e-5)
+                    for edge in EDGES
+                ]
+            elif not steering.predicts_well:
+                break
+            if attempt < FEW_ATTEMPTS or self.survey.is_as_usual:
+                seen = falls_seen(trace, physics)
+                wanted += [
+                    scenarios.fall(steering, fall)
+                    for fall in planned_falls(physics)
+                    if fall not in seen
+                ]
             wanted += [
                 scenarios.land(steering, edge, 2 * FLOAT32_BAND, 6000)
                 for edge, gap in nearest_landings(trace, physics).items()
                 if gap > NEAR_ENOUGH
+                if attempt < FEW_ATTEMPTS
+                or self.survey.is_as_usual
+                or edge.component in self.survey.brackets
             ]
             if not wanted:
                 break
             self.share_out(wanted, scenarios.topple)
-            trace = self.recorder.trace()
-            steering, wanted = learn_steering(trace, physics), []
-            if not steering.predicts_well:
-                break
+
+    def landings_in_brackets(self, steering: Steering) -> Iterator[Scenario]:
+        """Across the gap in which the port's own limit is known to lie."""
+        for component, (low, high) in self.survey.brackets.items():
+            shares = (
+                np.linspace(low, high, LANDINGS_IN_A_BRACKET + 2)[1:-1]
+                / self.physics.limits[component]
+            )
+            for share, side in zip(shares.tolist(), itertools.cycle(SIDES)):
+                edge = Edge(component, side, 1 if share > 1 else -1)
+                yield scenarios.land(steering, edge, max(abs(share - 1), 2 * FLOAT32_BAND), 1000)
 
     def try_each_lane(self) -> None:
         """Every lane crosses all four limits, and times out after a fall and after a time-out."""
@@ -118,16 +161,18 @@ class Driver:
         queues = [deque([scenarios.topple] * (1 + i % 5) + ends) for i in range(len(self.lanes))]
         self.run(queues, scenarios.topple, 6 * self.longest)
         if self.recorder.num_envs > 1:
-            trace = self.recorder.trace()
-            steering = learn_steering(trace, physics)
+            steering = learn_steering(self.recorder.trace(), physics)
             lockstep.land_each_lane(self.recorder, steering)
-            if trace.last_step(physics.time_limit) == physics.time_limit:
-                lockstep.fall_on_the_last_step(self.recorder, steering)
+            lockstep.fall_on_the_last_step(self.recorder, steering)
 
     def try_resets(self) -> None:
-        recorder, time_limit = self.recorder, self.physics.time_limit
+        recorder, time_limit = self.recorder, self.last_step
         recorder.reset()
-        for steps, seed in ((137, None), (time_limit - 1, self.second_seed), (time_limit, None)):
+        for steps, seed in (
+            (min(137, time_limit // 2), None),
+            (time_limit - 1, self.second_seed),
+            (time_limit, None),
+        ):
             self.hold_all(steps)
             recorder.reset(seed)
         self.hold_all(time_limit + 2)

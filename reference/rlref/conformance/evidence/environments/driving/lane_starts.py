@@ -6,7 +6,7 @@ import numpy as np
 
 from rlref.conformance.evidence.environments.driving.recorder import Recorder
 from rlref.conformance.evidence.records import Example
-from rlref.conformance.subjects.cartpole.own_generator import places_in_range
+from rlref.conformance.subjects.cartpole.starts import has_known_starts, places_in_range
 from rlref.conformance.subjects.shared.statistics import GRAIN, LEVEL, dkw_gap, uniformity
 
 STARTS_A_LANE = 500
@@ -17,8 +17,10 @@ def try_each_lanes_starts(recorder: Recorder) -> None:
     for n in range(STARTS_A_LANE):
         recorder.reset()
         starts[:, n] = recorder.all_seen()
-    recorder.journal.count("RAND-1", least_uniform_lane(places_in_range(recorder.model, starts)))
-    recorder.journal.count("RAND-1", twin_lanes(starts))
+    places = places_in_range(recorder.model, starts)
+    if places.size and has_known_starts(recorder.model):
+        recorder.journal.count("RAND-1", least_uniform_lane(places))
+        recorder.journal.count("RAND-1", twin_lanes(starts))
 
 
 def least_uniform_lane(places: Any) -> Example | None:

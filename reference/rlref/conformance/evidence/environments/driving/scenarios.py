@@ -38,12 +38,16 @@ def lean_towards(state: Any, place: float, speed: float) -> Any:
 
 
 def lean_to(lane: WatchedLane, angle: float) -> int:
-    return int(pushes_right(lane.seen, angle))
+    return int(pushes_right(lane.seen, lane.room * angle)) ^ lane.left
+
+
+def push(lane: WatchedLane, side: int) -> Actions:
+    return itertools.repeat((side > 0) ^ lane.left, 40)
 
 
 def hold_at(lane: WatchedLane, place: float, speed: float = 0.0) -> int:
     angle = min(max(lean_towards(lane.seen, place, speed), -STEEPEST_LEAN), STEEPEST_LEAN)
-    return int(pushes_right(lane.seen, angle))
+    return int(pushes_right(lane.seen, lane.room * angle)) ^ lane.left
 
 
 def hold(lane: WatchedLane, place: float, until: int) -> Actions:
@@ -58,24 +62,24 @@ def cruise(lane: WatchedLane, side: int, until: float, speed: float = CRUISING_S
 
 def lean_over(lane: WatchedLane, side: int, angle: float) -> Actions:
     last = lane.elapsed + 60
-    while lane.elapsed < last and side * lane.seen[THETA] < angle:
+    while lane.elapsed < last and side * lane.seen[THETA] < lane.room * angle:
         yield lean_to(lane, side * 0.19)
 
 
 def balance(physics: Physics) -> Scenario:
-    return lambda lane, rng: hold(lane, rng.uniform(-1.5, 1.5), physics.time_limit + OVERTIME)
+    return lambda lane, rng: hold(lane, rng.uniform(-1.5, 1.5), int(physics.time_limit) + OVERTIME)
 
 
 def topple(lane: WatchedLane, rng: Rng) -> Actions:
     return itertools.repeat(int(rng.random() < 0.5), 40)
 
 
-def wander(physics: Physics) -> Scenario:
+def wander(last_step: int) -> Scenario:
     """Visit the whole track, with the pole never quite at rest."""
 
     def scenario(lane: WatchedLane, rng: Rng) -> Actions:
         noise = rng.uniform(0, 0.4)
-        while lane.elapsed < physics.time_limit + OVERTIME:
+        while lane.elapsed < last_step + OVERTIME:
             place = rng.uniform(-2.6, 2.6)
             for u in rng.random(rng.integers(20, 150)).tolist():
                 yield int(u < noise / 2) if u < noise else hold_at(lane, place)
@@ -83,21 +87,21 @@ def wander(physics: Physics) -> Scenario:
     return scenario
 
 
-def sprint(physics: Physics, side: int, last_step: int) -> Scenario:
+def sprint(side: int, last_step: int) -> Scenario:
     """Cross the whole track leaning forwards, then push to the end: the cart's top speed."""
 
     def scenario(lane: WatchedLane, rng: Rng) -> Actions:
         yield from hold(lane, -side * 2.1, min(RUN_UP_STEPS, last_step - SPRINT_STEPS))
         last_push = rng.uniform(0.8, 1.5)
-        while lane.elapsed < physics.time_limit + OVERTIME and side * lane.seen[X] < last_push:
+        while lane.elapsed < last_step + OVERTIME and side * lane.seen[X] < last_push:
             yield lean_to(lane, side * 0.18)
-        yield from itertools.repeat(int(side > 0), 40)
+        yield from push(lane, side)
 
     return scenario
 
 
 def run_off(physics: Physics, side: int) -> Scenario:
-    return lambda lane, rng: cruise(lane, side, 2 * physics.x_limit)
+    return lambda lane, rng: cruise(lane, side, 3 * physics.x_limit)
 
 
 def swing(side: int) -> Scenario:
@@ -106,7 +110,7 @@ def swing(side: int) -> Scenario:
     def scenario(lane: WatchedLane, rng: Rng) -> Actions:
         yield from hold(lane, rng.uniform(-2, 2), int(rng.integers(120)))
         yield from lean_over(lane, -side, 0.17)
-        yield from itertools.repeat(int(side < 0), 40)
+        yield from push(lane, -side)
 
     return scenario
 

@@ -3,6 +3,7 @@
 The rows are then dropped, except for a few of each kind that is wrong.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from rlref.conformance.evidence.environments.trace import (
     Integers,
     Trace,
 )
+from rlref.conformance.subjects.cartpole.lanes import without_lane_deviations
 from rlref.conformance.subjects.cartpole.model import Physics
 from rlref.conformance.subjects.shared.stages import Model
 from rlref.conformance.targets.environments.environment import Starts, Table
@@ -40,15 +42,23 @@ class Screen:
     def reset(self, tick: int, table: Table) -> None:
         self.write(tick, slice(None), RESET, 0, table)
 
-    def step(self, tick: int, actions: Any, table: Table) -> None:
-        self.write(tick, slice(None), np.where(self.ended, AUTORESET, STEP), actions, table)
+    def step(self, tick: int, actions: Any, table: Table, hidden: list[int]) -> None:
+        self.write(tick, slice(None), np.where(self.ended, AUTORESET, STEP), actions, table, hidden)
 
     def restart(self, tick: int, starts: Starts) -> None:
         if starts:
             table = np.array([[*start, 0, 0, 0] for start in starts.values()])
             self.write(tick, np.array(list(starts)), AUTORESET, 0, table)
 
-    def write(self, tick: int, lanes: Any, kind: Any, actions: Any, table: Table) -> None:
+    def write(
+        self,
+        tick: int,
+        lanes: Any,
+        kind: Any,
+        actions: Any,
+        table: Table,
+        hidden: Sequence[int] = (),
+    ) -> None:
         new = Trace(np.zeros(len(table), ROW))
         new.tick[:], new.lane[:], new.kind[:], new.action[:] = (
             tick,
@@ -58,7 +68,9 @@ class Screen:
         )
         new.before[:], new.elapsed[:] = self.seen[lanes], self.elapsed[lanes]
         new.had_ended[:], new.cut_in[:] = self.ended[lanes], self.cut_in[lanes]
-        new.shown[:] = table
+        new.shown[:, :-1] = table
+        if hidden:
+            new.shown[hidden, -1] = True
 
         cuts_in = (new.kind == RESET) & (new.elapsed > 0)
         self.cut_in[lanes] = np.where(new.is_step, new.cut_in, cuts_in)
@@ -73,7 +85,7 @@ class Screen:
 
 def kinds_of_wrong(trace: Trace, model: Model) -> tuple[Integers, Integers]:
     """The row of each wrong cell, and a number for its column and its place in the episode."""
-    indices, kinds = np.nonzero(Expectations(trace, model).wrong)
+    indices, kinds = np.nonzero(Expectations(trace, without_lane_deviations(model)).wrong)
     wrong = trace[indices]
     places = wrong.is_step, wrong.is_ending, wrong.elapsed + 1 >= model.part(Physics).time_limit
     for bit, place in enumerate(places):

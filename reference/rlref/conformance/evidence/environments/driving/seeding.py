@@ -8,6 +8,12 @@ import numpy as np
 from rlref.conformance.evidence.environments.driving.recorder import Recorder
 from rlref.conformance.evidence.environments.trace import float32_text
 from rlref.conformance.evidence.records import Example
+from rlref.conformance.subjects.cartpole.interface_stages import (
+    AFTER_A_RESET,
+    AFTER_AN_EPISODE,
+    OTHER_SEEDS,
+    SEED_ZERO,
+)
 
 # After the seed come plain resets, and then enough pushes for several falls.
 RESETS, PUSHES = 3, 45
@@ -20,7 +26,7 @@ def try_seeds(recorder: Recorder, drawn_seed: int) -> None:
         first, second = seeded_start(recorder, seed), seeded_start(recorder, seed)
         call = f"reset(seed={seed}), twice"
         failure = difference(recorder, call, "the second start", first, second)
-        journal.count("ENV-4", failure)
+        journal.count("ENV-4", failure, OTHER_SEEDS if seed else SEED_ZERO)
         if failure is None:
             compare_later_starts(recorder, seed)
         first_starts[seed] = first
@@ -63,7 +69,9 @@ def compare_later_starts(recorder: Recorder, seed: int) -> None:
             call = f"reset(seed={seed}), then {then}; all of it twice"
             starts = (np.where(started[:, None], seen, 0) for seen in (first, second))
             failure = difference(recorder, call, "the later start", *starts)
-            recorder.journal.count("ENV-7", failure)
+            recorder.journal.count(
+                "ENV-7", failure, AFTER_A_RESET if n < RESETS else AFTER_AN_EPISODE
+            )
             if n >= RESETS:
                 recorder.journal.summary.seeded_restarts += 1
 

@@ -16,8 +16,8 @@ from msgspec import Struct
 
 from rlref.conformance.evidence.environments.driving.phases import Attempt, Plan
 from rlref.conformance.evidence.environments.journal import Journal
+from rlref.conformance.subjects.accepted import read_deviation
 from rlref.conformance.subjects.shared.stages import Model
-from rlref.conformance.subjects.table import DEVIATIONS
 from rlref.conformance.targets.errors import PortBroke
 from rlref.conformance.targets.worker import Say, hear, start_worker
 
@@ -38,7 +38,7 @@ def run_in_a_worker(target: str | EnvSpec, plan: Plan, timeout: float, folder: P
     name, registration = (
         (target, None) if isinstance(target, str) else (target.id, target.to_json())
     )
-    deviations = [deviation.name for deviation in plan.model.deviations]
+    deviations = list(map(str, plan.model.deviations))
     orders = Orders(
         registration,
         str(folder),
@@ -61,7 +61,7 @@ def run_in_a_worker(target: str | EnvSpec, plan: Plan, timeout: float, folder: P
 def work(arguments: list[str], requests: BinaryIO, replies: BinaryIO, say: Say) -> None:
     name, orders = arguments[0], msgspec.json.decode(arguments[1], type=Orders)
     target = name if orders.registration is None else EnvSpec.from_json(orders.registration)
-    model = Model(*(DEVIATIONS[each] for each in orders.deviations))
+    model = Model(*map(read_deviation, orders.deviations))
     plan = Plan(model, orders.seed, orders.effort, orders.num_envs, orders.samples_starts)
     with Journal(Path(orders.folder)) as journal:
         attempt = Attempt(target, plan, journal)

@@ -1,38 +1,43 @@
-"""All the comparisons of a drive."""
+"""All the comparisons of a drive, with its own model or with any other."""
 
 from collections.abc import Iterator
+from functools import lru_cache, partial
 
-import numpy as np
-
-from rlref.conformance.evidence.comparison import Comparison, PlainComparison
+from rlref.conformance.evidence.comparison import Comparison
 from rlref.conformance.evidence.environments.driving.phases import Drive
-from rlref.conformance.evidence.environments.journal import Tally
+from rlref.conformance.evidence.environments.driving.screening import with_screened_rows
 from rlref.conformance.evidence.environments.judging.starts import SAMPLE_NAMES, start_comparison
 from rlref.conformance.evidence.environments.judging.steps import step_comparisons
-from rlref.conformance.evidence.environments.trace import Trace, float32_text
-from rlref.conformance.evidence.records import Example
-from rlref.conformance.evidence.selection import GYM
+from rlref.conformance.evidence.environments.judging.tallies import (
+    Tallies,
+    float32_tally,
+    tally_comparison,
+)
+from rlref.conformance.evidence.sample_comparison import SampleComparison
+from rlref.conformance.subjects.shared.stages import Model
 
 
-def float32_tally(trace: Trace) -> Tally:
-    """The observed numbers, and those that float32 cannot hold (ENV-5)."""
-    seen = trace.after.ravel()
-    extra = seen[(seen != seen.astype(np.float32)) & np.isfinite(seen)].tolist()
-    if not extra:
-        return Tally(len(seen))
-    inputs = {"call": "reset() or step()"}
-    example = Example(inputs, "an observation", float32_text(extra[0]), repr(extra[0]), "0")
-    return Tally(len(seen), len(extra), example)
+class Judge:
+    def __init__(self, drive: Drive) -> None:
+        self.drive, self.model = drive, drive.plan.model
+        self.trace, lanes = with_screened_rows(drive.trace, drive.summary, self.model)
+        named_lanes = lanes if drive.summary.is_vector else []
+        self.steps = lru_cache(maxsize=6)(partial(step_comparisons, self.trace, named_lanes))
+        self.own_steps, self.own_samples = self.steps(self.model), self.samples(self.model)
+        tallies = drive.summary.tallies | {"ENV-5": float32_tally(drive.trace)}
+        self.tallies = Tallies(
+            {clause: each for clause, each in tallies.items() if each.cases}, self.model
+        )
 
+    def samples(self, model: Model) -> list[SampleComparison]:
+        kinds = SAMPLE_NAMES if self.drive.plan.samples_starts else ()
+        return [each for kind in kinds if (each := start_comparison(self.drive, kind, model))]
 
-def drive_comparisons(drive: Drive) -> Iterator[Comparison]:
-    yield from step_comparisons(drive)
-    tallies = drive.summary.tallies | {"ENV-5": float32_tally(drive.trace)}
-    if drive.plan.samples_starts:
-        samples = [each for kind in SAMPLE_NAMES if (each := start_comparison(drive, kind))]
-        yield from samples
-        if any(sample.failed for sample in samples):
-            tallies.pop("RAND-1", None)  # each lane's own starts would only say it again
-    for clause, tally in sorted(tallies.items()):
-        if tally.cases:
-            yield PlainComparison(clause, GYM, tally.cases, tally.failed, tally.example)
+    def comparisons(self) -> Iterator[Comparison]:
+        yield from self.own_steps
+        yield from self.own_samples
+        yield from self.tallies.comparisons
+        # If a sample has failed, each lane's own starts would only say it again.
+        of_each_lane = self.drive.summary.tallies.get("RAND-1")
+        if of_each_lane and not any(sample.failed for sample in self.own_samples):
+            yield tally_comparison("RAND-1", of_each_lane, self.model)

@@ -1,5 +1,6 @@
 """Notes on what a drive covered. Each states a measurement, and is left out if there is none."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -28,7 +29,8 @@ def coverage_notes(drive: Drive) -> Iterator[str]:
         yield f"each limit met from both sides, within {gaps}"
     falls = f"{len(falls_seen(trace, physics))} of {len(planned_falls(physics))} planned falls"
     last = physics.time_limit
-    yield f"{falls}: on steps {last - 1} and {last}, and past two limits"
+    on_time = f"on steps {last - 1:g} and {last:g}, and " if last < math.inf else ""
+    yield f"{falls}: {on_time}past two limits"
     if drive.summary.num_envs > 1:
         yield from lane_notes(drive, physics)
 
@@ -36,7 +38,8 @@ def coverage_notes(drive: Drive) -> Iterator[str]:
 def lane_notes(drive: Drive, physics: Physics) -> Iterator[str]:
     lanes, n, last = drive.lanes, drive.summary.num_envs, physics.time_limit
     lasted, fell = int((lanes.longest >= last).sum()), int(lanes.last_falls.sum())
-    yield f"of the {n:,} lanes, {lasted:,} reached step {last}, and {fell:,} fell on it"
+    if last < math.inf:
+        yield f"of the {n:,} lanes, {lasted:,} reached step {last:g}, and {fell:,} fell on it"
     if gaps := widest_gaps({edge: float(each.max()) for edge, each in lanes.gaps.items()}, physics):
         yield f"every lane met each limit from both sides, within {gaps}"
     if (watched := len(drive.summary.watched)) < n:

@@ -1,13 +1,19 @@
 """What a drive must have reached for each clause to pass, and the reason when it has not."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rlref.conformance.evidence.comparison import Comparison
-from rlref.conformance.evidence.environments.driving.driver import FEWEST_STARTS, STARTS
+from rlref.conformance.evidence.environments.driving.driver import (
+    FEWEST_STARTS,
+    SHORTEST_USEFUL_LIMIT,
+    STARTS,
+)
 from rlref.conformance.evidence.environments.driving.phases import Drive
+from rlref.conformance.evidence.environments.driving.survey import steering_model, steers_otherwise
 from rlref.conformance.evidence.environments.judging.starts import SAMPLE_NAMES, sampled_starts
 from rlref.conformance.evidence.environments.judging.steps import TraceComparison
 from rlref.conformance.evidence.environments.reach import (
@@ -19,16 +25,18 @@ from rlref.conformance.evidence.environments.reach import (
 )
 from rlref.conformance.evidence.environments.trace import AUTORESET, RESET, Mask, Trace
 from rlref.conformance.evidence.records import Unjudged
-from rlref.conformance.evidence.selection import GYM
+from rlref.conformance.subjects.cartpole import interface_stages
+from rlref.conformance.subjects.cartpole.episode_stages import LONGEST_EPISODE
+from rlref.conformance.subjects.cartpole.lanes import LANE_ALTERNATIVES, has_lane_deviations
 from rlref.conformance.subjects.cartpole.model import THETA, Physics, X
+from rlref.conformance.subjects.cartpole.starts import normal_deviation
+from rlref.conformance.subjects.usage import GYM
 from rlref.core.notation import LEFT, RIGHT
 
 FEWEST_STEPS = 100
 LEAST_SPEEDS = {"cart": (X + 1, 3.0), "pole": (THETA + 1, 2.0)}
 # How near each limit, as a share of it, a step must come from each side.
 WIDEST_GAP = 1e-5
-# In episodes shorter than this, the cart cannot be brought up to speed or to its limits.
-SHORTEST_USEFUL_LIMIT = 200
 LIMIT_NAMES = {X: "cart's", THETA: "pole's"}
 SIDE_NAMES, WAY_NAMES = {1: "right", -1: "left"}, {1: "outside", -1: "inside"}
 
@@ -39,14 +47,17 @@ Reasons = Iterator[str]
 class Reached:
     drive: Drive
     judged: Trace  # the rows that this clause was held against
-    last_step: int  # the time limit, unless the environment cuts its episodes short
+    last_step: float  # of the port's own episodes
 
     @property
     def physics(self) -> Physics:
         return self.drive.plan.model.part(Physics)
 
     def has_fallen(self, trace: Trace) -> Mask:
-        return trace.is_step & (is_past_a_limit(trace, self.physics) | trace.terminated)
+        is_in_time = trace.elapsed + 1 < self.last_step  # after that the flag may mean either
+        return trace.is_step & (
+            is_past_a_limit(trace, self.physics) | (trace.terminated & is_in_time)
+        )
 
     def cases(self, clause: str) -> int:
         tally = self.drive.summary.tallies.get(clause)
@@ -81,20 +92,24 @@ def for_reward(reached: Reached) -> Reasons:
     if not reached.has_fallen(reached.judged).any():
         yield "no failing step was seen"
     if not reached.judged.is_step_number(reached.last_step).any():
-        yield f"no episode could be steered to step {reached.last_step}"
+        yield f"no episode could be steered to step {reached.last_step:g}"
 
 
 def for_time_limit(reached: Reached) -> Reasons:
     trace, limit = reached.drive.trace, reached.physics.time_limit
+    if limit == math.inf:
+        if not trace.is_step_number(LONGEST_EPISODE + 1).any():
+            yield f"no episode could be steered past step {LONGEST_EPISODE:,}"
+        return
     fell = reached.has_fallen(trace[trace.is_step_number(limit)])
     if not len(fell):
-        yield f"no episode could be steered to step {limit}"
+        yield f"no episode could be steered to step {limit:g}"
     elif fell.all():
-        yield f"no episode could be steered through step {limit} without a fall"
+        yield f"no episode could be steered through step {limit:g} without a fall"
     elif not fell.any():
-        yield f"no episode could be steered to fall on step {limit}"
+        yield f"no episode could be steered to fall on step {limit:g}"
     if not (lasted := reached.drive.lanes.longest >= limit).all():
-        yield f"lane {lasted.argmin()} could not be steered to step {limit}"
+        yield f"lane {lasted.argmin()} could not be steered to step {limit:g}"
 
 
 def for_start_range(reached: Reached) -> Reasons:
@@ -105,7 +120,7 @@ def for_start_range(reached: Reached) -> Reasons:
 def for_resets(reached: Reached) -> Reasons:
     trace = reached.drive.trace
     if not (trace.is_step_number(reached.last_step) & trace.cut_in).any():
-        yield f"no episode after a reset() in mid-episode reached step {reached.last_step}"
+        yield f"no episode after a reset() in mid-episode reached step {reached.last_step:g}"
     # Where the ending step resets its lane, that is the last thing before the reset().
     after_an_end = np.isin(trace.tick - 1, trace.tick[trace.had_ended])
     if not ((trace.kind == RESET) & (trace.had_ended | after_an_end)).any():
@@ -117,7 +132,7 @@ def for_endings(reached: Reached) -> Reasons:
     if not (trace.is_ending & reached.has_fallen(trace)).any():
         yield "no episode ended in a fall"
     if not trace.is_step_number(reached.last_step).any():
-        yield f"no episode could be steered to step {reached.last_step}"
+        yield f"no episode could be steered to step {reached.last_step:g}"
     if reached.drive.summary.is_vector and not (trace.kind == AUTORESET).any():
         yield "no lane was reset after the end of its episode"
 
@@ -130,7 +145,7 @@ def for_independence(reached: Reached) -> Reasons:
     last = trace[trace.is_step_number(reached.last_step)]
     resets_before = np.searchsorted(resets, last.tick - last.elapsed, side="right")
     if not (np.searchsorted(resets, last.tick) > resets_before).any():
-        yield f"no episode reached step {reached.last_step} while another lane was reset"
+        yield f"no episode reached step {reached.last_step:g} while another lane was reset"
 
 
 def for_observations(reached: Reached) -> Reasons:
@@ -185,7 +200,8 @@ REQUIREMENTS: dict[str, Callable[[Reached], Reasons]] = {
 def unreached(
     drive: Drive, comparisons: Sequence[Comparison], selected: set[str]
 ) -> Iterator[Unjudged]:
-    limit = drive.trace.last_step(drive.plan.model.part(Physics).time_limit)
+    model = drive.plan.model
+    limit = steering_model(model, drive.summary).part(Physics).time_limit
     by_clause = {
         comparison.clause: comparison
         for comparison in comparisons
@@ -193,6 +209,9 @@ def unreached(
     }
     failing = {comparison.clause for comparison in comparisons if comparison.failed} & selected
     for clause in filter(selected.__contains__, REQUIREMENTS):
+        if reason := ruled_out_by_the_model(drive, clause):
+            yield Unjudged(clause, GYM, reason, undecided=False)
+            continue
         if phase := unfinished_phase(drive, clause):
             yield Unjudged(clause, GYM, f"the environment broke before the end of {phase}")
             continue
@@ -202,11 +221,27 @@ def unreached(
             continue
         # What another finding in this report puts out of reach does not leave the verdict open.
         if limit < SHORTEST_USEFUL_LIMIT and "CART-5" in failing:
-            reason = f"episodes end at step {limit} (CART-5), and {reason}"
+            reason = f"episodes end at step {limit:g} (CART-5), and {reason}"
             yield Unjudged(clause, GYM, reason, undecided=False)
+        elif steers_otherwise(model) or has_lane_deviations(model):
+            # Every step was the model's own, or has failed, so the model is what stood in the way.
+            yield Unjudged(clause, GYM, f"under the accepted deviations {reason}", undecided=False)
         else:
-            is_moot = clause == "ENV-7" and "ENV-4" in failing and not reached.cases(clause)
+            is_unseeded = "ENV-4" in failing or interface_stages.ignored_seeds in model.picks
+            is_moot = clause == "ENV-7" and is_unseeded and not reached.cases(clause)
             yield Unjudged(clause, GYM, reason, undecided=not is_moot)
+
+
+def ruled_out_by_the_model(drive: Drive, clause: str) -> str | None:
+    model, summary = drive.plan.model, drive.summary
+    if clause == "CART-6" and normal_deviation(model):
+        return "the accepted starts have no bounds"
+    of_lanes = (
+        each.alternative for each in model.deviations if each.alternative in LANE_ALTERNATIVES
+    )
+    if summary.num_envs > len(summary.watched) and any(clause in each.clauses for each in of_lanes):
+        return f"the accepted deviation can be followed in only {len(summary.watched)} lanes"
+    return None
 
 
 def unfinished_phase(drive: Drive, clause: str) -> str | None:

@@ -1,16 +1,25 @@
 """Samples of the starts in a trace."""
 
+import itertools
+from functools import cache
+
 import numpy as np
 
 from rlref.conformance.evidence.environments.driving.driver import FEWEST_STARTS, STARTS
 from rlref.conformance.evidence.environments.driving.phases import Drive
-from rlref.conformance.evidence.environments.judging.replay import replayed_starts
+from rlref.conformance.evidence.environments.replay import replay
 from rlref.conformance.evidence.environments.trace import Integers, Trace
 from rlref.conformance.evidence.sample_comparison import SampleComparison
-from rlref.conformance.evidence.selection import GYM
 from rlref.conformance.subjects.cartpole.inputs import COMPONENTS
-from rlref.conformance.subjects.cartpole.own_generator import places_in_range, start_measures
-from rlref.conformance.subjects.shared.statistics import Measure, independence, share
+from rlref.conformance.subjects.cartpole.starts import (
+    has_known_starts,
+    places_in_range,
+    start_measures,
+    varying,
+)
+from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.shared.statistics import Measure, independence, likeness, share
+from rlref.conformance.subjects.usage import GYM
 from rlref.core.notation import Array
 
 SAMPLE_NAMES = {
@@ -28,23 +37,33 @@ def sampled_starts(trace: Trace, kind: str, effort: int) -> Integers:
     return np.flatnonzero(~trace.is_step & of_kind[kind])[: STARTS[kind] * effort]
 
 
-def start_comparison(drive: Drive, kind: str) -> SampleComparison | None:
-    trace, model = drive.trace, drive.plan.model
+def start_comparison(drive: Drive, kind: str, model: Model) -> SampleComparison | None:
+    trace = drive.trace
     indices = sampled_starts(trace, kind, drive.plan.effort)
     if len(indices) < FEWEST_STARTS:
         return None
     n_lanes = int(trace.lane.max()) + 1
-    last_states = trace.before[indices]
-    if kind == "ended":  # where the start was shown in place of the last state (ENV-2), any will do
-        last_states[(last_states == trace.after[indices]).all(axis=1)] = 1
+    varies = varying(model)
+
+    @cache
+    def redraw(other: Model) -> Array:
+        starts = np.flatnonzero(~trace.is_step[: indices[-1] + 1])
+        return replay(trace[starts], other)[np.searchsorted(starts, indices), :4]
 
     def measure(sample: Array) -> list[Measure]:
-        places = places_in_range(model, sample)
+        if not has_known_starts(model):
+            return list(map(likeness, COMPONENTS, sample.T, redraw(model).astype(np.float32).T))
+        places, was_positive = places_in_range(model, sample), trace.before[indices][:, varies] > 0
         carried = [
             share(f"{name} with the sign that it had before the reset", same, 0.5)
-            for name, same in zip(COMPONENTS, ((places > 0.5) == (last_states > 0)).T, strict=True)
+            for name, same in zip(
+                itertools.compress(COMPONENTS, varies),
+                ((places > 0.5) == was_positive).T,
+                strict=True,
+            )
         ]
-        across = range(2, n_lanes if kind == "idle" else 0)  # a reset() lists the lanes in order
+        # A reset() lists the lanes in order.
+        across = range(2, n_lanes if kind == "idle" and varies.any() else 0)
         between_lanes = (
             measure
             for gap in across
@@ -61,7 +80,7 @@ def start_comparison(drive: Drive, kind: str) -> SampleComparison | None:
         inputs={},
         rows=trace.after[indices],
         measure=measure,
-        two_samples=False,
-        redraw=lambda other: replayed_starts(trace[: indices[-1] + 1], other)[indices],
-        clauses=frozenset({"CART-6", "RAND-1"}),
+        two_samples=not has_known_starts(model),
+        redraw=redraw,
+        suspects=frozenset({"CART-6", "RAND-1"}),
     )

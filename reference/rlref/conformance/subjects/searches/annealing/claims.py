@@ -1,5 +1,6 @@
 """What follows from the points that a climb reports, and the scores that they were given."""
 
+import itertools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from rlref.conformance.subjects.searches.annealing.error_bounds import (
     metropolis_clauses,
     theta_tolerance,
 )
-from rlref.conformance.subjects.searches.annealing.model import Climb
+from rlref.conformance.subjects.searches.annealing.model import Climb, Settings
 from rlref.conformance.subjects.searches.own_generator import (
     ORIGIN,
     as_rows,
@@ -32,10 +33,10 @@ from rlref.core.notation import Array
 
 def bests(model: Model, given: Record, rows: Array) -> list[Iteration]:
     """The best point and α after each candidate, which no draw has a say in."""
-    climb = model.part(Climb)
-    iterations = [climb.begin(rows[0], given.scores[0], given.alpha)]
+    climb, settings = model.part(Climb), Settings.of(given)
+    iterations = [climb.begin(rows[0], given.scores[0], settings)]
     for candidate, score in zip(rows[1:], given.scores[1:], strict=False):
-        iterations.append(climb.consider(iterations[-1], candidate, score, given.decay))
+        iterations.append(climb.consider(iterations[-1], candidate, score, settings))
     return iterations
 
 
@@ -52,7 +53,7 @@ class Move(NamedTuple):
 def moves(model: Model, given: Record, rows: Array, tolerance: float) -> Iterator[Move]:
     """Follow every walk that the rules allow. At temperature 0 there is only one."""
     temperature, allowed = getattr(given, "temperature", 0), {0}
-    for k, last in enumerate(bests(model, given, rows)[:-1], 1):
+    for k, (last, new) in enumerate(itertools.pairwise(bests(model, given, rows)), 1):
         reach = last.alpha / 2
         distances = {i: float(np.abs(rows[k] - rows[i]).max()) for i in allowed}
         slack = tolerance + 4 * FLOAT32.eps * reach  # a draw may be a float32
@@ -61,6 +62,8 @@ def moves(model: Model, given: Record, rows: Array, tolerance: float) -> Iterato
         gains = {i: given.scores[k] - given.scores[i] for i in fitting}
         if temperature > 0:
             allowed = {k} | {i for i, gain in gains.items() if gain < 0}
+        elif not hasattr(given, "temperature"):
+            allowed = {k} if new.accepted else fitting
         else:
             allowed = {k if gain > 0 else i for i, gain in gains.items()}
         temperature *= getattr(given, "cooling", 0)

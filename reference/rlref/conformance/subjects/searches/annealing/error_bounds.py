@@ -64,3 +64,8 @@ def metropolis_clauses(given: Record) -> tuple[str, str, str, str]:
     steps_agree = given.decay == 1 or given.n_iter < 2
     walking = "MET-3" if not steps_agree else "MET-1" if given.cooling == 1 else "MET-2"
     return walking, "MET-3", "MET-3", "MET-3"
+
+
+def noise_slack(oracle: Oracle) -> float:
+    """A normal value rounds by far more than a uniform one (CEM-1), and a step may grow."""
+    return 16 if oracle.model.deviations else 1

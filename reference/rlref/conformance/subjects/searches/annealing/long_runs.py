@@ -12,7 +12,7 @@ from rlref.conformance.subjects.cartpole.known_episodes import (
     OUTLASTS,
     STAYS_ON_THE_TRACK,
 )
-from rlref.conformance.subjects.searches.annealing.model import Climb
+from rlref.conformance.subjects.searches.annealing.model import Climb, Settings
 from rlref.conformance.subjects.searches.contests import Entrant, contests
 from rlref.conformance.subjects.searches.inputs import scores_with_plateaus
 from rlref.conformance.subjects.shared.error_bounds import TooClose
@@ -45,7 +45,8 @@ def slow_climb(inputs: Sequence[Any], improving: set[int], source: Source) -> Ru
     draws, current = starts(), np.zeros(4)
     current_score = evaluate_policy("CartPole-v1", current, n_episodes, draws)
     climb, strictest = REFERENCE.part(Climb), Oracle(REFERENCE, FLOAT32)
-    last = climb.begin(current, current_score, alpha)
+    settings = Settings(len(current), n_iter, alpha, decay, heat=None)
+    last = climb.begin(current, current_score, settings)
     for k in range(1, n_iter + 1):
         for _ in range(MOST_CANDIDATES):
             noise, resets = source.draws(4), starts()
@@ -58,7 +59,7 @@ def slow_climb(inputs: Sequence[Any], improving: set[int], source: Source) -> Ru
                     )
                     break
         acceptance = source.draws(1) if temperature else []
-        last = climb.consider(last, candidate, score, decay)
+        last = climb.consider(last, candidate, score, settings)
         if metropolis_accepts(score - current_score, temperature, Tape(acceptance)):
             current, current_score = candidate, score
         temperature *= cooling

@@ -1,8 +1,11 @@
 """Operations of the annealed search and the Metropolis search."""
 
-from collections.abc import Iterator
+import bisect
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, ClassVar
+
+import numpy as np
 
 from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
 from rlref.conformance.subjects.searches.annealing.error_bounds import (
@@ -10,6 +13,7 @@ from rlref.conformance.subjects.searches.annealing.error_bounds import (
     annealing_clauses,
     is_exact,
     metropolis_clauses,
+    noise_slack,
     require_clear_acceptances,
     theta_tolerance,
 )
@@ -21,18 +25,26 @@ from rlref.conformance.subjects.searches.annealing.own_generator import (
     own_metropolis_on_cartpole,
     own_metropolis_searches,
 )
+from rlref.conformance.subjects.searches.annealing.step_stages import (
+    patience,
+    stops_above,
+    stops_at,
+)
 from rlref.conformance.subjects.searches.inputs import any_scores
 from rlref.conformance.subjects.searches.operations import CartpoleSearch, ScriptedSearch
+from rlref.conformance.subjects.shared.cases import Answered, Refusal
 from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
 from rlref.conformance.subjects.shared.fields import Record, Values
 from rlref.conformance.subjects.shared.inputs import InputSource, tape
-from rlref.conformance.subjects.shared.operation import Probes
+from rlref.conformance.subjects.shared.numbers import simplest_between
+from rlref.conformance.subjects.shared.operation import Ask, Probes
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import Precision
-from rlref.conformance.subjects.shared.stages import Model
+from rlref.conformance.subjects.shared.stages import Deviation, Model
 from rlref.core.randomness import Draws
 from rlref.public.randomness import Tape
 
+SCORE_STEP = 2.0**-10  # how finely a score that stops a search is measured
 SHORT_SCRIPTS = (
     *[(10,), (-3,), (10, 20), (10, 5), (10, 10), (-5, -2), (-2, -5)],
     *[(10, 5, 20), (10, 5, 7), (1, 10, 5), (1, 2, 2, 1, 3), (499, 500, 500, 501, 1)],
@@ -90,7 +102,7 @@ class AnnealedSearch(ScriptedSearch):
         return scores.coordinates, iterations[-1]
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
-        tolerance = theta_tolerance(given, truth.candidates, oracle.precision)
+        tolerance = theta_tolerance(given, truth.candidates, oracle.precision) * noise_slack(oracle)
         candidates, best_theta, best_score, alpha = self.attribution(given)
         return {
             "candidates": Rule(candidates, tolerance),
@@ -99,6 +111,33 @@ class AnnealedSearch(ScriptedSearch):
             "alpha": Rule(alpha, alpha_tolerance(given, truth.alpha, oracle.precision)),
             "used": Rule(candidates),
         }
+
+    def follow_up(self, ask: Ask) -> None:
+        """Bisect for the score at which the search stops, if there is one."""
+        heat = (0, 1) if "temperature" in self.takes else ()
+
+        def points_scored(step: int) -> int | None:
+            answer = ask((1, 3, 1, 1, *heat, (0, step * SCORE_STEP, 0, 0), tape()))
+            return len(answer["candidates"]) if isinstance(answer, dict) else None
+
+        usual, steps = points_scored(1), range(int(1000 / SCORE_STEP) + 1)
+        if points_scored(steps[-1]) != usual:
+            bisect.bisect(steps, False, key=lambda step: points_scored(step) != usual)
+
+    def measured(
+        self, answered: Sequence[Answered], oracle: Oracle
+    ) -> Iterator[Sequence[Deviation]]:
+        scored = [
+            case.request["scores"][: len(answer["candidates"]) // case.request["n_params"]]
+            for case, answer in answered
+            if not isinstance(answer, Refusal)
+            and 0 < len(answer["candidates"]) < case.request["n_params"] * case.request["n_iter"]
+        ]
+        if scored:
+            enough = min(map(max, scored))
+            yield [stops_at.at(enough)]
+            yield [stops_above.at(simplest_between(enough - SCORE_STEP, enough - SCORE_STEP / 2))]
+            yield [patience.at(float(max(len(each) - 1 - np.argmax(each) for each in scored)))]
 
 
 class SimulatedAnnealing(CartpoleSearch):
@@ -127,8 +166,12 @@ class SimulatedAnnealing(CartpoleSearch):
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         scores, _ = cartpole_climb(oracle.model, given, Tape(given.draws))
         coordinates = (weight for theta, _ in scores.played for weight in theta)
-        tolerance = theta_tolerance(given, coordinates, oracle.precision)
-        scores.require_clear(given.draws, 0.0 if is_exact(given) else tolerance, oracle)
+        tolerance = theta_tolerance(given, coordinates, oracle.precision) * noise_slack(oracle)
+        scores.require_clear(
+            given.draws,
+            0.0 if is_exact(given) and not oracle.model.deviations else tolerance,
+            oracle,
+        )
         return {"theta": Rule(self.clauses[0], tolerance), "used": Rule(self.clauses[0])}
 
 

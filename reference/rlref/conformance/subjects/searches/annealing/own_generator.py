@@ -1,8 +1,10 @@
 """The annealed search and the Metropolis search, when the draws are the port's own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
+from rlref.conformance.subjects.searches.annealing import stages, step_stages
 from rlref.conformance.subjects.searches.annealing.claims import (
     climb_claims,
     climb_episodes,
@@ -23,8 +25,7 @@ from rlref.conformance.subjects.searches.annealing.samples import (
 )
 from rlref.conformance.subjects.searches.inputs import any_scores, scores_with_plateaus
 from rlref.conformance.subjects.searches.own_generator import SIX_SCORES, final_fields, final_theta
-from rlref.conformance.subjects.searches.scores import N_OBSERVATIONS
-from rlref.conformance.subjects.shared.draws import Role, Use, start_draws
+from rlref.conformance.subjects.shared.draws import LabelledTape, Use
 from rlref.conformance.subjects.shared.fields import Record
 from rlref.conformance.subjects.shared.inputs import Inputs, seeded
 from rlref.conformance.subjects.shared.own_generator import (
@@ -36,8 +37,17 @@ from rlref.conformance.subjects.shared.own_generator import (
 )
 from rlref.conformance.subjects.shared.stages import Model
 from rlref.core.annealing import Iteration
-from rlref.public.randomness import Tape
+from rlref.core.randomness import Draws
 
+OF_THE_BEST = (
+    stages.first_best_score,
+    stages.improves,
+    stages.kept_score,
+    step_stages.start_is_a_gain,
+    step_stages.step_size,
+    step_stages.step_floor,
+    step_stages.step_ceiling,
+)
 # With this many parameters, a candidate all but never lies within reach of two centres.
 VERY_WIDE = 48
 FINAL_FIELDS = "best_theta", "best_score", "alpha"
@@ -47,34 +57,20 @@ HILLS = (20, 16, 12, 12, 10, 18, 2, 24, 23, 20, 8, 6, 22, 21, 26, 10, 25, 19, 15
 
 
 def climb_draws(
-    given: Record, steps: list[Iteration], n_params: int, n_episodes: int
+    climb: Callable[[Model, Record, Draws], tuple[Any, list[Iteration]]],
+    model: Model,
+    given: Record,
+    answer: Record,
 ) -> Iterator[Use]:
-    temperature, current_score = getattr(given, "temperature", 0), steps[0].score
-    yield from start_draws(n_episodes)
-    for turn, step in enumerate(steps[1:], 1):
-        yield from [Use(Role.NOISE, turn)] * n_params
-        yield from start_draws(n_episodes, turn)
-        if temperature > 0:
-            yield Use(Role.ACCEPTANCE, turn, (step.score - current_score) / temperature)
-            temperature *= given.cooling
-        if step.accepted:
-            current_score = step.score
-
-
-def scripted_draws(model: Model, given: Record, answer: Record) -> Iterator[Use]:
-    _, iterations = scripted_climb(model, given, Tape(given.draws))
-    return climb_draws(given, iterations, given.n_params, 0)
-
-
-def cartpole_draws(model: Model, given: Record, answer: Record) -> Iterator[Use]:
-    scores, iterations = cartpole_climb(model, given, Tape(given.draws))
-    return climb_draws(given, iterations, N_OBSERVATIONS, scores.n_episodes)
+    tape = LabelledTape(given.draws)
+    climb(model, given, tape)
+    return iter(tape.uses)
 
 
 def ends_on_its_best(model: Model, given: Record) -> bool:
     """Otherwise the result of a climb on CartPole shows nothing of its later draws."""
-    _, (*_, before, last) = cartpole_climb(model, given, Tape(given.draws))
-    return last.best_score > before.best_score
+    _, iterations = cartpole_climb(model, given, LabelledTape(given.draws))
+    return len(iterations) > 1 and iterations[-1].best_score > iterations[-2].best_score
 
 
 def idle_draws(given: Record) -> int:
@@ -99,9 +95,11 @@ def own_annealed_searches(model: Model) -> OwnGenerator:
     return OwnGenerator(
         samples=[perturbations(), final_fields((1, 5, 2, 0.5, SIX_SCORES), *FINAL_FIELDS)],
         stand_ins=[walks(model, (2, 23, 2, 0.5, HILLS), 150)],
-        implications=Implications(climb_claims, [*wide_searches(()), long_run], are_complete=True),
+        implications=Implications(
+            climb_claims, [*wide_searches(()), long_run], are_complete=True, follows=OF_THE_BEST
+        ),
         lending=Lending(
-            partial(scripted_draws, model),
+            partial(climb_draws, scripted_climb, model),
             [(3, 4, 1, 1, FALLING), (3, 4, 1, 1, RISING)],
             ("candidates",),
         ),
@@ -121,9 +119,10 @@ def own_metropolis_searches(model: Model) -> OwnGenerator:
             climb_claims,
             [*wide_searches((0, 1), (2, 1), (4, 0.75), (4, 0)), long_run],
             are_complete=True,
+            follows=OF_THE_BEST,
         ),
         lending=Lending(
-            partial(scripted_draws, model),
+            partial(climb_draws, scripted_climb, model),
             [(3, 5, 1, 1, 1, 1, FALLING), (3, 5, 1, 1, 1, 1, (1, 2, 1, 3, 2, 4))],
             ("candidates",),
             idle_draws=idle_draws,
@@ -150,7 +149,7 @@ def climb_scripts(*heat: float) -> list[Script]:
 
 
 def on_cartpole(model: Model, plain_inputs: Sequence[Inputs]) -> Lending:
-    uses, is_telling = partial(cartpole_draws, model), partial(ends_on_its_best, model)
+    uses, is_telling = partial(climb_draws, cartpole_climb, model), partial(ends_on_its_best, model)
     return Lending(uses, plain_inputs, ("theta",), is_telling, idle_draws)
 
 

@@ -1,16 +1,54 @@
-"""The stages of a climb: start → noise → acceptance → step size → result.
+"""The stages of a climb: start → noise → acceptance → result.
 
-The Metropolis search shares those that make a candidate and keep the best.
+The Metropolis search shares all but `centre`.
 """
+
+import math
 
 import numpy as np
 
-from rlref.conformance.subjects.shared.stages import Stage
+from rlref.conformance.subjects.shared.draws import normal_value
+from rlref.conformance.subjects.shared.numbers import Parameter
+from rlref.conformance.subjects.shared.stages import Stage, constant
 from rlref.core.annealing import Iteration, perturbation
-from rlref.core.cross_entropy import standard_normal
 from rlref.core.notation import Array
 from rlref.core.policy import Scorer
 from rlref.core.randomness import Draws
+
+WIDTH = Parameter(0.01, 20, (1, 2))
+
+
+@Stage
+def start(n_params: int, rng: Draws) -> Array:
+    return np.zeros(n_params)
+
+
+@start.choice_of(
+    WIDTH, "ANN-1", "the search starts at a random point, uniform over a width of {} around 0"
+)
+def uniform_start(width: float, n_params: int, rng: Draws) -> Array:
+    return perturbation(n_params, width, rng)
+
+
+@start.choice_of(
+    Parameter(1e-5, 20, (1, 1e-4)),
+    "ANN-1",
+    "the search starts at a random point, uniform from 0 to {}",
+)
+def positive_start(width: float, n_params: int, rng: Draws) -> Array:
+    return np.array([rng.random() * width for _ in range(n_params)])
+
+
+@start.choice_of(WIDTH, "ANN-1", "the search starts at a random point, normal with deviation {}")
+def normal_start(deviation: float, n_params: int, rng: Draws) -> Array:
+    return np.array([normal_value(rng) * deviation for _ in range(n_params)])
+
+
+@start.choice_of(
+    Parameter(-10, 10, (1,)), "ANN-1", "the search starts with every weight at {}, not 0"
+)
+def start_at(weight: float, n_params: int, rng: Draws) -> Array:
+    return np.full(n_params, float(weight))
 
 
 @Stage
@@ -18,11 +56,14 @@ def start_score(evaluate: Scorer, theta: Array) -> float:
     return evaluate(theta)
 
 
-@start_score.choice(
-    "ANN-1", "the start is never scored, so the first candidate always wins; score theta = 0 first"
-)
+@start_score.choice("ANN-1", "the start is never scored, so the first candidate always wins")
 def start_never_scored(evaluate: Scorer, theta: Array) -> float:
-    return -1e300
+    return -math.inf
+
+
+@start_score.bug("ANN-1", "the start is never scored, and the best score starts at 0; score it")
+def start_counted_as_zero(evaluate: Scorer, theta: Array) -> float:
+    return 0.0
 
 
 @Stage
@@ -38,6 +79,16 @@ def best_score_starts_at_zero(score: float) -> float:
     return max(score, 0.0)
 
 
+@first_best_score.bug("ANN-1", "the start is scored, but the best score starts at -infinity")
+def start_score_dropped(score: float) -> float:
+    return -math.inf
+
+
+@first_best_score.bug("ANN-1", "the start is scored, but the best score starts at 0")
+def start_score_taken_as_zero(score: float) -> float:
+    return 0.0
+
+
 noise = Stage(perturbation)
 
 
@@ -46,16 +97,34 @@ def noise_not_centred(n_params: int, alpha: float, rng: Draws) -> Array:
     return np.array([rng.random() * alpha for _ in range(n_params)])
 
 
-@noise.bug("ANN-2", "the noise ranges over [-alpha, alpha]; it must range over [-alpha/2, alpha/2]")
-def noise_twice_as_wide(n_params: int, alpha: float, rng: Draws) -> Array:
-    return perturbation(n_params, 2 * alpha, rng)
+@noise.choice_of(
+    Parameter(0.01, 20, (2,)), "ANN-2", "the noise is uniform over a width of {} alpha, not alpha"
+)
+def noise_width(width: float, n_params: int, alpha: float, rng: Draws) -> Array:
+    return perturbation(n_params, width * alpha, rng)
+
+
+@noise.choice_of(
+    Parameter(0.01, 20, (1, 0.5)),
+    "ANN-2",
+    "the noise is Gaussian with deviation {} alpha, not uniform",
+)
+def noise_gaussian(deviation: float, n_params: int, alpha: float, rng: Draws) -> Array:
+    return np.array([normal_value(rng) * deviation * alpha for _ in range(n_params)])
 
 
 @noise.choice(
-    "ANN-2", "the noise is Gaussian; it must be uniform, from one draw for each coordinate"
+    "ANN-2",
+    "the noise is (0.5 - u) alpha, the mirror image of the clause's",
+    keeps_distributions=True,
 )
-def noise_gaussian(n_params: int, alpha: float, rng: Draws) -> Array:
-    return np.array([standard_normal(rng) * alpha for _ in range(n_params)])
+def noise_mirrored(n_params: int, alpha: float, rng: Draws) -> Array:
+    return -perturbation(n_params, alpha, rng)
+
+
+@noise.bug("ANN-2", "the noise is u alpha - 0.5; bracket it as (u - 0.5) alpha")
+def noise_unbracketed(n_params: int, alpha: float, rng: Draws) -> Array:
+    return np.array([rng.random() * alpha - 0.5 for _ in range(n_params)])
 
 
 @noise.bug("ANN-2", "one draw moves every coordinate; each takes its own")
@@ -64,25 +133,96 @@ def noise_shared_by_coordinates(n_params: int, alpha: float, rng: Draws) -> Arra
 
 
 @Stage
+def centre(last: Iteration) -> Array:
+    """In the annealed search."""
+    return last.best_theta
+
+
+@centre.bug(
+    "ANN-2", "each candidate is drawn around the last one, accepted or not; draw it around the best"
+)
+def walks_from_the_last_candidate(last: Iteration) -> Array:
+    return last.candidate
+
+
+@centre.choice("ANN-2", "every candidate is drawn around 0, which is random search")
+def random_search(last: Iteration) -> Array:
+    return np.zeros_like(last.best_theta)
+
+
+@Stage
+def bounded(candidate: Array) -> Array:
+    return candidate
+
+
+@bounded.choice_of(
+    Parameter(0.05, 100, (1, 2, 5, 10)), "ANN-2", "a candidate's weights are clipped to +-{}"
+)
+def candidate_clip(limit: float, candidate: Array) -> Array:
+    return candidate.clip(-limit, limit)
+
+
+@Stage
+def scored(evaluate: Scorer, candidate: Array, last: Iteration) -> tuple[float, float]:
+    """The candidate's score, and the best one's."""
+    return evaluate(candidate), last.best_score
+
+
+@scored.choice("ANN-3", "the best is scored again in each iteration, before the candidate")
+def best_scored_again_first(
+    evaluate: Scorer, candidate: Array, last: Iteration
+) -> tuple[float, float]:
+    best_score = evaluate(last.best_theta)
+    return evaluate(candidate), best_score
+
+
+@scored.choice("ANN-3", "the best is scored again in each iteration, after the candidate")
+def best_scored_again(evaluate: Scorer, candidate: Array, last: Iteration) -> tuple[float, float]:
+    return evaluate(candidate), evaluate(last.best_theta)
+
+
+best_is_the_next_candidate = constant(False)
+
+
+@best_is_the_next_candidate.bug(
+    "ANN-3",
+    "the best is an alias of the candidate, which is then perturbed in place; keep a copy",
+)
+def best_perturbed_in_place() -> bool:
+    return True
+
+
+@Stage
 def improves(score: float, best_score: float) -> bool:
     return score > best_score
 
 
-@improves.bug("ANN-3", "a tie is accepted; only a strictly higher score is")
+@improves.choice(
+    "ANN-3",
+    "a tie is accepted, where the clause needs a strictly higher score",
+    cost="It barely moves the share of runs that solve CartPole.",
+)
 def ties_accepted(score: float, best_score: float) -> bool:
     return score >= best_score
-
-
-@improves.bug(
-    "ANN-3", "a candidate must win by a small margin; any strictly higher score is accepted"
-)
-def acceptance_needs_a_margin(score: float, best_score: float) -> bool:
-    return score > best_score + 1e-6
 
 
 @improves.bug("ANN-3", "a tie at a score of 500 is accepted; no tie is")
 def ties_accepted_at_500(score: float, best_score: float) -> bool:
     return score > best_score or score == best_score == 500
+
+
+@improves.bug_of(
+    Parameter(1e-12, 100, (1e-6, 1e-3, 1e-9, 0.01, 0.1, 0.5, 1), is_smooth=False),
+    "ANN-3",
+    "a candidate must win by a margin of about {}; any strictly higher score is accepted",
+)
+def acceptance_margin(margin: float, score: float, best_score: float) -> bool:
+    return score > best_score + margin
+
+
+@improves.bug("ANN-3", "a lower score is accepted; the search must maximise")
+def search_minimises(score: float, best_score: float) -> bool:
+    return score < best_score
 
 
 @Stage
@@ -116,51 +256,6 @@ def best_is_an_alias(improved: bool, candidate: Array, best_theta: Array) -> Arr
 
 
 @Stage
-def step_size(improved: bool, alpha: float, decay: float) -> float:
-    return alpha * decay if improved else alpha
-
-
-@step_size.choice("ANN-4", "alpha decays on every iteration; it decays only on acceptance")
-def decay_on_every_iteration(improved: bool, alpha: float, decay: float) -> float:
-    return alpha * decay
-
-
-@step_size.choice("ANN-4", "alpha never decays; multiply it by decay on each acceptance")
-def never_decays(improved: bool, alpha: float, decay: float) -> float:
-    return alpha
-
-
-@step_size.choice("ANN-4", "alpha grows on a rejection; a rejection leaves it as it is")
-def grows_on_rejection(improved: bool, alpha: float, decay: float) -> float:
-    return alpha * decay if improved else alpha / (decay or 1)
-
-
-@step_size.bug("ANN-4", "decay is ignored, and 0.9 is always used")
-def decay_ignored(improved: bool, alpha: float, decay: float) -> float:
-    return step_size.default(improved, alpha, 0.9)
-
-
-@step_size.bug("ANN-4", "alpha stops shrinking at 0.001; it has no floor")
-def step_has_a_floor(improved: bool, alpha: float, decay: float) -> float:
-    return max(step_size.default(improved, alpha, decay), min(alpha, 0.001))
-
-
-@Stage
-def goes_on(done: int, n_iter: int, best_score: float) -> bool:
-    return done < n_iter
-
-
-@goes_on.bug("ANN-5", "the search runs n_iter - 1 iterations; scoring the start is not one of them")
-def one_iteration_short(done: int, n_iter: int, best_score: float) -> bool:
-    return done < n_iter - 1
-
-
-@goes_on.choice("ANN-5", "the search stops once it scores 500; it runs all n_iter iterations")
-def stops_at_500(done: int, n_iter: int, best_score: float) -> bool:
-    return done < n_iter and best_score < 500
-
-
-@Stage
 def result(last: Iteration) -> Array:
     return last.best_theta
 
@@ -170,7 +265,7 @@ def last_candidate_returned(last: Iteration) -> Array:
     return last.candidate
 
 
-# What `simulated_annealing` passes on to its scorer and its search.
+# What a search on CartPole passes on to its scorer and its search.
 
 
 @Stage
@@ -178,9 +273,13 @@ def passed_episodes(n_eval_episodes: int) -> int:
     return n_eval_episodes
 
 
-@passed_episodes.bug("ANN-6", "n_eval_episodes is ignored, and 10 are always played")
-def episode_count_ignored(n_eval_episodes: int) -> int:
-    return 10
+fixed_episodes = passed_episodes.set_to(
+    "episode-count-ignored",
+    Parameter(1, 100, (10, 1, 3, 5), is_whole=True),
+    "ANN-6",
+    "n_eval_episodes is ignored, and {} are always played",
+    is_choice=False,
+)
 
 
 @Stage
@@ -188,9 +287,13 @@ def passed_alpha(alpha: float) -> float:
     return alpha
 
 
-@passed_alpha.bug("ANN-6", "alpha is ignored, and the search always starts from 1")
-def step_size_not_passed_on(alpha: float) -> float:
-    return 1.0
+fixed_alpha = passed_alpha.set_to(
+    "step-size-not-passed-on",
+    Parameter(0.01, 10, (1,)),
+    "ANN-6",
+    "alpha is ignored, and the search always starts from {}",
+    is_choice=False,
+)
 
 
 @Stage

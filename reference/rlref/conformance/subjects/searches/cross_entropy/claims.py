@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rlref.conformance.subjects.cartpole.scripted_episodes import played_out, scripted_lengths
+from rlref.conformance.subjects.searches.cross_entropy import noise_stages, stages
 from rlref.conformance.subjects.searches.cross_entropy.error_bounds import cem_clauses, root_errors
 from rlref.conformance.subjects.searches.cross_entropy.model import CrossEntropy
 from rlref.conformance.subjects.searches.own_generator import (
@@ -23,6 +24,19 @@ from rlref.conformance.subjects.shared.own_generator import EpisodeCounter, Misc
 from rlref.conformance.subjects.shared.precision import Precision
 from rlref.core.notation import Array
 
+OF_THE_REFIT = (
+    stages.elites,
+    stages.elite_count,
+    stages.fit,
+    stages.correction,
+    stages.next_mean,
+    stages.next_deviation,
+    stages.deviation_guard,
+    noise_stages.clock,
+    noise_stages.extra,
+    noise_stages.spread,
+    noise_stages.widened,
+)
 LARGEST_NORMAL = 10  # the chance of a larger one is 2e-23
 
 
@@ -40,14 +54,15 @@ def fits(search: CrossEntropy, generations: Array, precision: Precision) -> Iter
     given, eps, last = search.given, precision.eps, search.begin()
     yield Fit(last.mean, last.deviation, 0.0, 2 * eps * given.deviation)
     scripts = np.reshape(given.scores[: given.n_iter * given.population], generations.shape[:2])
-    for candidates, scores in zip(generations, scripts, strict=True):
-        last = search.refit(last, candidates, scores)
+    for t, (candidates, scores) in enumerate(zip(generations, scripts, strict=True)):
+        last = search.refit(t, last, candidates, scores)
         size = float(np.abs(candidates).max())
         mean_error = (given.n_elite + 2) * eps * size + precision.tiny
         square_error = 2 * (given.n_elite + 4) * eps * size**2 + precision.tiny
         square_errors = np.full(search.n_params, square_error)
         deviation_error = float(root_errors(square_errors, last.deviation).max())
-        yield Fit(last.mean, last.deviation, mean_error, deviation_error)
+        slack = 8 * (t + 1) if search.model.deviations else 1  # smoothing carries errors forward
+        yield Fit(last.mean, last.deviation, slack * mean_error, slack * deviation_error)
 
 
 def refit_claims(given: Record, answer: Record, oracle: Oracle) -> Iterator[Breach]:

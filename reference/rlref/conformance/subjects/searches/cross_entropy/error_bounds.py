@@ -44,7 +44,9 @@ def error_bounds(
         moved = deviation_normal * spread_error + rounding
         variance_error = moved * (2 * after.deviation + moved) + (given.n_elite + 4) * eps * size**2
         deviation_error = float(root_errors(variance_error, after.deviation).max())
-    if error > LOOSEST:
+    if search.model.deviations:  # the bounds are derived for the reference's refit
+        error, deviation_error = 8 * error, 8 * (deviation_error + error)
+    if not error <= LOOSEST:
         raise TooClose
     return error, float(deviation_error + eps * given.deviation)
 

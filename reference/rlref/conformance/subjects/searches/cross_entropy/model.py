@@ -1,11 +1,14 @@
 """The cross-entropy method, as a model's stages make it."""
 
-from collections.abc import Iterator
+import itertools
+import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from rlref.conformance.subjects.searches.cross_entropy import stages
+from rlref.conformance.subjects.searches.cross_entropy import noise_stages, sampling_stages, stages
 from rlref.conformance.subjects.searches.scores import N_OBSERVATIONS, EpisodeScores
+from rlref.conformance.subjects.shared.draws import Role, drawn_for
 from rlref.conformance.subjects.shared.fields import Record
 from rlref.conformance.subjects.shared.stages import Model
 from rlref.core.cross_entropy import Generation
@@ -21,47 +24,71 @@ class CrossEntropy:
         self.model, self.given = model, given
         self.n_params = getattr(given, "n_params", N_OBSERVATIONS)
 
-    def spread(self, t: int, deviation: Array) -> Array:
+    def extra(self, t: int) -> Array:
         """One row for all the candidates of iteration t, or a row for each."""
-        model, given = self.model, self.given
-        times = model[stages.clock](t, given.population)
-        fading = given.extra_deviation, given.extra_iterations
-        extra = np.array([[model[stages.extra](time, *fading)] for time in times])
-        return model[stages.spread](deviation, extra)
-
-    def sample(self, t: int, last: Generation, draws: Draws) -> Array:
-        normal, population = self.model[stages.normal], self.given.population
-        normals = np.array([normal(draws) for _ in range(population * self.n_params)])
-        return last.mean + self.spread(t, last.deviation) * self.model[stages.layout](
-            normals, population
+        given, extra = self.given, self.model[noise_stages.extra]
+        times = self.model[noise_stages.clock](t, given.population)
+        return np.array(
+            [[extra(time, given.extra_deviation, given.extra_iterations)] for time in times]
         )
+
+    def spread(self, t: int, deviation: Array) -> Array:
+        return self.model[noise_stages.spread](deviation, self.extra(t))
+
+    def normals(self, n: int, draws: Draws) -> Array:
+        normal, normals = self.model[sampling_stages.normal], self.model[sampling_stages.normals]
+        return np.array(normals(normal, n, drawn_for(Role.RADIUS, draws)))
+
+    def sample(self, t: int, last: Generation, draws: Draws) -> Iterator[Array]:
+        """Each candidate is drawn no later than it is asked for."""
+        model, population = self.model, self.given.population
+        rows: Iterable[Array]
+        if model[sampling_stages.is_scored_as_drawn]():
+            rows = (self.normals(self.n_params, draws) for _ in range(population))
+        else:
+            rows = model[sampling_stages.layout](
+                self.normals(population * self.n_params, draws), population
+            )
+        for spread, normals in zip(itertools.cycle(self.spread(t, last.deviation)), rows):
+            candidate = model[sampling_stages.bounded](last.mean + spread * normals)
+            if not math.isfinite(sum(candidate.tolist())):
+                raise OverflowError("a candidate is not finite")
+            yield candidate
 
     def begin(self) -> Generation:
-        mean, deviation = (
-            np.zeros(self.n_params),
-            np.full(self.n_params, float(self.given.deviation)),
+        mean = np.full(self.n_params, float(self.model[sampling_stages.first_mean]()))
+        deviation = self.model[sampling_stages.first_deviation](float(self.given.deviation))
+        return Generation(
+            np.empty((0, self.n_params)), np.empty(0), mean, np.full_like(mean, deviation)
         )
-        return Generation(np.empty((0, self.n_params)), np.empty(0), mean, deviation)
 
-    def refit(self, last: Generation, candidates: Array, scores: Array) -> Generation:
+    def episode_scores(self, draws: Draws) -> EpisodeScores:
+        return EpisodeScores(
+            self.model, int(self.model[sampling_stages.episodes_a_candidate]()), draws
+        )
+
+    def refit(self, t: int, last: Generation, candidates: Array, scores: Array) -> Generation:
         model = self.model
         n_elite = model[stages.elite_count](self.given.n_elite, self.given.population)
-        mean, fitted = model[stages.fit](model[stages.elites](candidates, scores, n_elite))
-        return Generation(
-            candidates, scores, mean, model[stages.next_deviation](last.deviation, fitted)
-        )
+        elites = model[stages.elites](candidates, scores, n_elite)
+        mean, deviation = model[stages.fit](elites, last.mean)
+        deviation = model[stages.correction](deviation, len(elites))
+        deviation = model[stages.next_deviation](last.deviation, deviation)
+        deviation = model[noise_stages.widened](deviation, self.extra(t)[0])
+        deviation = model[stages.deviation_guard](deviation)
+        return Generation(candidates, scores, model[stages.next_mean](last.mean, mean), deviation)
 
-    def search(self, evaluate: Scorer, draws: Draws) -> Iterator[Generation]:
-        last = self.begin()
-        yield last
+    def search(self, evaluate: Scorer, draws: Draws) -> list[Generation]:
+        """The starting Gaussian, and then each generation."""
+        generations = [self.begin()]
         for t in range(self.model[stages.n_generations](self.given.n_iter)):
-            candidates = self.sample(t, last, draws)
-            scores = np.array([evaluate(candidate) for candidate in candidates])
-            last = self.refit(last, candidates, scores)
-            yield last
+            scored = [(each, evaluate(each)) for each in self.sample(t, generations[-1], draws)]
+            candidates, scores = map(np.array, zip(*scored, strict=True))
+            generations.append(self.refit(t, generations[-1], candidates, scores))
+            if self.model[stages.stops_after](scores, self.given.n_elite):
+                break
+        return generations
 
-    def search_on_cartpole(self, scores: EpisodeScores) -> Iterator[Generation]:
-        for generation in self.search(scores, scores.draws):
-            yield generation
-            if self.model[stages.stops_after](generation):
-                return
+    def result(self, evaluate: Scorer, draws: Draws) -> Generation:
+        generations = self.search(evaluate, draws)
+        return generations[-1]._replace(mean=self.model[stages.result](generations))

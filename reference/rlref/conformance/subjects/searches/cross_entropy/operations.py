@@ -1,10 +1,11 @@
 """Operations of the cross-entropy method."""
 
 import itertools
+import math
 from typing import Any
 
 from rlref.conformance.subjects.cartpole.known_episodes import DRIFTING, DRIFTING_DRAWS
-from rlref.conformance.subjects.searches.cross_entropy import stages
+from rlref.conformance.subjects.searches.cross_entropy import sampling_stages
 from rlref.conformance.subjects.searches.cross_entropy.error_bounds import cem_clauses, error_bounds
 from rlref.conformance.subjects.searches.cross_entropy.inputs import any_gaussian, normal_draws
 from rlref.conformance.subjects.searches.cross_entropy.long_runs import (
@@ -19,7 +20,7 @@ from rlref.conformance.subjects.searches.cross_entropy.own_generator import (
 )
 from rlref.conformance.subjects.searches.inputs import any_scores
 from rlref.conformance.subjects.searches.operations import CartpoleSearch, ScriptedSearch
-from rlref.conformance.subjects.searches.scores import EpisodeScores, ScriptedScores
+from rlref.conformance.subjects.searches.scores import ScriptedScores
 from rlref.conformance.subjects.shared.error_bounds import Rule, Rules
 from rlref.conformance.subjects.shared.fields import Record, Values
 from rlref.conformance.subjects.shared.inputs import InputSource, tape
@@ -53,11 +54,14 @@ class StandardNormal(Operation):
         return (source.draws(),)
 
     def answer(self, model: Model, given: Record, draws: Draws) -> Any:
-        return model[stages.normal](draws)
+        return model[sampling_stages.normal](draws)
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         radius = standard_normal(Tape([given.draws[0], 0.0]))
         tolerance = oracle.precision.eps * (16 * (1 + radius) + (2 / radius if radius else 0))
+        if oracle.model.deviations:  # which may take the radius from the other draw, or from ln(u)
+            nearest_end = max(min(*given.draws[:2], *(1 - u for u in given.draws[:2])), 1e-300)
+            tolerance += oracle.precision.eps * (128 + 2 / math.sqrt(nearest_end))
         return {"z": Rule("CEM-1", tolerance), "used": Rule("CEM-1")}
 
 
@@ -90,7 +94,7 @@ class CrossEntropySearch(ScriptedSearch):
 
     def answer(self, model: Model, given: Record, draws: Draws) -> Any:
         scores = ScriptedScores(given.scores)
-        *_, last = CrossEntropy(model, given).search(scores, draws)
+        last = CrossEntropy(model, given).result(scores, draws)
         return scores.coordinates, last
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
@@ -129,12 +133,12 @@ class CrossEntropyMethod(CartpoleSearch):
         return source.integer(1, 3), *any_gaussian(source, 5), source.draws()
 
     def answer(self, model: Model, given: Record, draws: Draws) -> Any:
-        *_, last = CrossEntropy(model, given).search_on_cartpole(EpisodeScores(model, 1, draws))
-        return model[stages.result](last)
+        search = CrossEntropy(model, given)
+        return search.result(search.episode_scores(draws), draws).mean
 
     def rules(self, given: Record, truth: Record, oracle: Oracle) -> Rules:
         search = CrossEntropy(oracle.model, given)
-        scores = EpisodeScores(oracle.model, 1, Tape(given.draws))
-        error, _ = error_bounds(search, search.search_on_cartpole(scores), oracle.precision)
+        scores = search.episode_scores(Tape(given.draws))
+        error, _ = error_bounds(search, search.search(scores, scores.draws), oracle.precision)
         scores.require_clear(given.draws, error, oracle)
         return {"theta": Rule("CEM-6", error), "used": Rule("CEM-6")}

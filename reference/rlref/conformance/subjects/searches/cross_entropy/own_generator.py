@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from rlref.conformance.subjects.searches.cross_entropy.claims import (
+    OF_THE_REFIT,
     generation_miscounts,
     method_claims,
     method_episodes,
@@ -64,6 +65,7 @@ def own_cross_entropy_searches(model: Model) -> OwnGenerator:
                 *((3, n_iter, 3, 1, 1, 0.5, n_iter - 1, late[:300]) for n_iter in (3, 26, 100)),
             ],
             are_complete=True,
+            follows=OF_THE_REFIT,
         ),
         lending=Lending(
             partial(generation_draws, 0),

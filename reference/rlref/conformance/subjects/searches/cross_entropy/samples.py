@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from rlref.conformance.subjects.searches.cross_entropy.claims import fits
+from rlref.conformance.subjects.searches.cross_entropy.claims import OF_THE_REFIT, fits
 from rlref.conformance.subjects.searches.cross_entropy.model import CrossEntropy
 from rlref.conformance.subjects.searches.own_generator import as_rows
 from rlref.conformance.subjects.shared.fields import Record
@@ -77,4 +77,14 @@ def generation_samples(model: Model, n_iter: int, gaussian: tuple[float, ...], n
     inputs: tuple[Any, ...] = (2, n_iter, 8, 5, *gaussian, scores)
     numbers, size = partial(normal_numbers, model), len(NORMAL_COLUMNS) * 8 * n_iter
     name = "candidates of the cross-entropy method"
-    return Sampling(name, "RAND-2", inputs, n, NORMAL_COLUMNS, numbers, normal_measures, size)
+    return Sampling(
+        name,
+        "RAND-2",
+        inputs,
+        n,
+        NORMAL_COLUMNS,
+        numbers,
+        normal_measures,
+        size,
+        follows=OF_THE_REFIT,
+    )

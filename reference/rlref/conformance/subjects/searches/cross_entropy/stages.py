@@ -1,97 +1,19 @@
-"""The stages of the cross-entropy method: normals → spread → elites → refit → stopping → result."""
+"""The stages of the cross-entropy method after its sampling: elites → refit → stopping → result."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from rlref.conformance.subjects.shared.error_bounds import Undetermined
+from rlref.conformance.subjects.shared.numbers import Parameter
 from rlref.conformance.subjects.shared.stages import Stage
 from rlref.core.cross_entropy import (
     Generation,
-    extra_variance,
     refit,
     select_elites,
-    standard_normal,
 )
 from rlref.core.notation import Array
-from rlref.core.randomness import Draws
-
-normal = Stage(standard_normal)
-
-
-@normal.choice("CEM-1", "the normal value uses the sine; use the cosine")
-def normal_from_the_sine(rng: Draws) -> float:
-    radius = math.sqrt(-2 * math.log(1 - rng.random()))
-    return radius * math.sin(2 * math.pi * rng.random())
-
-
-@normal.choice("CEM-1", "the radius uses ln(u), which is infinite at u = 0; use ln(1 - u)")
-def normal_from_log_u(rng: Draws) -> float:
-    radius = math.sqrt(-2 * math.log(rng.random()))
-    return radius * math.cos(2 * math.pi * rng.random())
-
-
-@normal.bug(
-    "RAND-2",
-    "with its own generator the port sums a few uniforms for a normal value, which lacks the tails",
-)
-def own_normal_from_three_uniforms(rng: Draws) -> float:
-    return 2 * sum(rng.random() - 0.5 for _ in range(3))
-
-
-@Stage
-def layout(normals: Array, population: int) -> Array:
-    """The normal values, in the order drawn, as a row for each candidate."""
-    return normals.reshape(population, -1)
-
-
-@layout.choice(
-    "CEM-2", "draws fill one coordinate of every candidate first; finish each candidate in turn"
-)
-def population_drawn_by_coordinate(normals: Array, population: int) -> Array:
-    return normals.reshape(-1, population).T
-
-
-@Stage
-def spread(deviation: Array, extra: Array) -> Array:
-    return np.sqrt(deviation * deviation + extra)
-
-
-@spread.bug("CEM-2", "the deviation is used as a variance; square it under the root")
-def deviation_used_as_variance(deviation: Array, extra: Array) -> Array:
-    return np.sqrt(deviation + extra)
-
-
-@spread.bug("CEM-5", "the extra noise is added to the deviation; add its variance to the variance")
-def extra_added_to_the_deviation(deviation: Array, extra: Array) -> Array:
-    return deviation + np.sqrt(extra)
-
-
-@Stage
-def clock(t: int, population: int) -> Sequence[int]:
-    """The time by which the extra variance has faded: for all candidates, or for each."""
-    return [t]
-
-
-@clock.bug("CEM-5", "the extra variance fades with each candidate; it fades with each iteration")
-def extra_fades_by_sample(t: int, population: int) -> Sequence[int]:
-    return range(t * population, (t + 1) * population)
-
-
-extra = Stage(extra_variance)
-
-
-@extra.bug(
-    "CEM-5", "the extra variance stays whole until extra_iterations, as with integer division"
-)
-def extra_never_fades(t: int, extra_deviation: float, extra_iterations: float) -> float:
-    return extra_deviation**2 if t < extra_iterations else 0.0
-
-
-@extra.bug("CEM-5", "the extra variance goes below 0 after extra_iterations; floor it at 0")
-def extra_goes_negative(t: int, extra_deviation: float, extra_iterations: float) -> float:
-    return extra_deviation**2 * (1 - t / extra_iterations)
-
 
 elites = Stage(select_elites)
 
@@ -101,12 +23,32 @@ def worst_kept(candidates: Array, scores: Array, n_elite: int) -> Array:
     return select_elites(candidates, -scores, n_elite)
 
 
-@elites.bug(
+@elites.choice(
     "CEM-3",
-    "ties go to the later candidate, as when an ascending sort is reversed; prefer the earlier",
+    "ties go to the later candidate, as when an ascending sort is reversed",
+    is_incidental=True,
 )
 def ties_go_to_the_later(candidates: Array, scores: Array, n_elite: int) -> Array:
     return select_elites(candidates[::-1], scores[::-1], n_elite)
+
+
+@elites.choice(
+    "CEM-3",
+    "ties are not always broken for the earlier candidate, as with a library's unstable sort",
+    cost="A run with a tie at the edge of its elites is then not judged.",
+    is_incidental=True,
+)
+def ties_in_any_order(candidates: Array, scores: Array, n_elite: int) -> Array:
+    ranked = np.sort(scores)[::-1]
+    if n_elite < len(scores) and ranked[n_elite - 1] == ranked[n_elite]:
+        raise Undetermined("the elites depend on how a tie is broken")
+    return select_elites(candidates, scores, n_elite)
+
+
+@elites.choice("CEM-3", "every candidate that ties with the last elite is kept too")
+def ties_enlarge_the_elite(candidates: Array, scores: Array, n_elite: int) -> Array:
+    least = np.sort(scores)[::-1][:n_elite][-1]
+    return select_elites(candidates, scores, int((scores >= least).sum()))
 
 
 @Stage
@@ -121,13 +63,82 @@ def zero_elites_selects_all(n_elite: int, population: int) -> int:
     return population // 5 or population
 
 
-fit = Stage(refit)
+@elite_count.bug("CEM-3", "n_elite + 1 candidates are kept")
+def one_elite_more(n_elite: int, population: int) -> int:
+    return n_elite + 1
 
 
-@fit.bug("CEM-4", "the variance is divided by n - 1; divide it by n")
-def divisor_n_minus_one(elites: Array) -> tuple[Array, Array]:
+@elite_count.bug("CEM-3", "n_elite - 1 candidates are kept")
+def one_elite_fewer(n_elite: int, population: int) -> int:
+    return max(n_elite - 1, 1)
+
+
+@elite_count.choice_of(
+    Parameter(0.01, 0.9, (0.2, 0.1, 0.25, 0.5), is_smooth=False),
+    "CEM-3",
+    "a share of {} of the population is kept, and at least one, whatever n_elite is",
+)
+def elite_share(share: float, n_elite: int, population: int) -> int:
+    return max(int(population * share), 1)
+
+
+@Stage
+def fit(elites: Array, last_mean: Array) -> tuple[Array, Array]:
+    return refit(elites)
+
+
+@fit.choice("CEM-4", "the deviation is measured from the last mean, not from the new one")
+def deviation_about_the_last_mean(elites: Array, last_mean: Array) -> tuple[Array, Array]:
     mean, deviation = refit(elites)
-    return mean, np.sqrt(deviation * deviation * len(elites) / (len(elites) - 1))
+    return mean, np.hypot(deviation, mean - last_mean)
+
+
+@fit.choice("CEM-4", "the elites' median is taken in place of their mean")
+def median_of_the_elites(elites: Array, last_mean: Array) -> tuple[Array, Array]:
+    return np.median(elites, axis=0), refit(elites)[1]
+
+
+@fit.choice("CEM-4", "one deviation, the mean of the coordinates', serves for all")
+def one_deviation_for_all(elites: Array, last_mean: Array) -> tuple[Array, Array]:
+    mean, deviation = refit(elites)
+    return mean, np.full_like(deviation, deviation.mean())
+
+
+@Stage
+def correction(deviation: Array, n: int) -> Array:
+    return deviation
+
+
+@correction.choice(
+    "CEM-4", "the variance is divided by n - 1, not n; one elite alone would give NaN"
+)
+def divisor_n_minus_one(deviation: Array, n: int) -> Array:
+    return deviation * math.sqrt(n / (n - 1))
+
+
+@correction.choice(
+    "CEM-4", "the variance is divided by n - 1, not n, unless there is only one elite"
+)
+def divisor_n_minus_one_or_one(deviation: Array, n: int) -> Array:
+    return deviation * math.sqrt(n / max(n - 1, 1))
+
+
+@correction.bug("CEM-4", "the variance is kept as the deviation; take its root")
+def variance_kept_as_deviation(deviation: Array, n: int) -> Array:
+    return deviation * deviation
+
+
+NEW_SHARE = Parameter(0.02, 0.995, (0.5, 0.7, 0.8, 0.9))
+
+
+@Stage
+def next_mean(last: Array, fitted: Array) -> Array:
+    return fitted
+
+
+@next_mean.choice_of(NEW_SHARE, "CEM-4", "the mean is smoothed: the new fit has a weight of {}")
+def mean_smoothing(share: float, last: Array, fitted: Array) -> Array:
+    return share * fitted + (1 - share) * last
 
 
 @Stage
@@ -135,14 +146,51 @@ def next_deviation(last: Array, fitted: Array) -> Array:
     return fitted
 
 
-@next_deviation.bug("CEM-4", "only the mean is refitted; refit the deviation too")
+@next_deviation.choice("CEM-4", "only the mean is refitted; the deviation stays as it began")
 def spread_never_refitted(last: Array, fitted: Array) -> Array:
     return last
 
 
-@next_deviation.bug("CEM-4", "the deviation is kept above 0.01; it has no floor")
-def deviation_has_a_floor(last: Array, fitted: Array) -> Array:
-    return np.maximum(fitted, 0.01)
+@next_deviation.choice_of(
+    NEW_SHARE, "CEM-4", "the deviation is smoothed: the new fit has a weight of {}"
+)
+def deviation_smoothing(share: float, last: Array, fitted: Array) -> Array:
+    return share * fitted + (1 - share) * last
+
+
+@next_deviation.choice_of(
+    NEW_SHARE, "CEM-4", "the variance is smoothed: the new fit has a weight of {}"
+)
+def variance_smoothing(share: float, last: Array, fitted: Array) -> Array:
+    return np.sqrt(share * fitted**2 + (1 - share) * last**2)
+
+
+@Stage
+def deviation_guard(deviation: Array) -> Array:
+    return deviation
+
+
+GUARD = Parameter(1e-10, 1, (0.01, 1e-3))
+
+
+@deviation_guard.choice_of(GUARD, "CEM-4", "the deviation is kept at {} or more")
+def deviation_floor(least: float, deviation: Array) -> Array:
+    return np.maximum(deviation, least)
+
+
+@deviation_guard.choice_of(GUARD, "CEM-4", "{} is added to the deviation after each refit")
+def deviation_padding(padding: float, deviation: Array) -> Array:
+    return deviation + padding
+
+
+@deviation_guard.choice_of(GUARD, "CEM-4", "{} is added to the variance after each refit")
+def variance_padding(padding: float, deviation: Array) -> Array:
+    return np.sqrt(deviation * deviation + padding)
+
+
+@deviation_guard.choice_of(GUARD, "CEM-4", "the variance is kept at {} or more")
+def variance_floor(least: float, deviation: Array) -> Array:
+    return np.maximum(deviation, math.sqrt(least))
 
 
 @Stage
@@ -155,25 +203,54 @@ def one_generation_short(n_iter: int) -> int:
     return n_iter - 1
 
 
+@n_generations.bug("CEM-2", "the method runs n_iter + 1 iterations")
+def one_generation_more(n_iter: int) -> int:
+    return n_iter + 1
+
+
 @Stage
-def stops_after(generation: Generation) -> bool:
-    """On CartPole."""
+def stops_after(scores: Array, n_elite: int) -> bool:
     return False
 
 
-@stops_after.choice(
-    "CEM-6", "the method stops once the mean score is 475; it runs all n_iter iterations"
+SOLVED = Parameter(1, 1000, (475, 500, 195), is_smooth=False)
+
+
+@stops_after.choice_of(
+    SOLVED, "CEM-6 CEM-2", "the method stops once a population's mean score is {} or more"
 )
-def method_stops_when_solved(generation: Generation) -> bool:
-    return len(generation.scores) > 0 and bool(generation.scores.mean() >= 475)
+def method_stops_at(enough: float, scores: Array, n_elite: int) -> bool:
+    return bool(scores.mean() >= enough)
+
+
+@stops_after.choice_of(
+    SOLVED, "CEM-6 CEM-2", "the method stops once the elites' mean score is {} or more"
+)
+def method_stops_when_elites_reach(enough: float, scores: Array, n_elite: int) -> bool:
+    return bool(np.sort(scores)[-n_elite:].mean() >= enough)
+
+
+@stops_after.choice_of(SOLVED, "CEM-6 CEM-2", "the method stops once a candidate scores {} or more")
+def method_stops_when_one_reaches(enough: float, scores: Array, n_elite: int) -> bool:
+    return bool(scores.max() >= enough)
 
 
 @Stage
-def result(last: Generation) -> Array:
-    """On CartPole."""
-    return last.mean
+def result(generations: Sequence[Generation]) -> Array:
+    return generations[-1].mean
 
 
-@result.choice("CEM-6", "the last iteration's best candidate is returned; return the mean")
-def best_candidate_returned(last: Generation) -> Array:
-    return np.array(last.candidates[last.scores.argmax()] if len(last.scores) else last.mean)
+def best_of(generations: Sequence[Generation]) -> Array:
+    candidates = np.concatenate([generation.candidates for generation in generations])
+    scores = np.concatenate([generation.scores for generation in generations])
+    return np.array(candidates[scores.argmax()] if len(scores) else generations[-1].mean)
+
+
+@result.choice("CEM-6 CEM-4", "the last iteration's best candidate is returned, not the mean")
+def best_candidate_returned(generations: Sequence[Generation]) -> Array:
+    return best_of(generations[-1:])
+
+
+@result.choice("CEM-6 CEM-4", "the best candidate of the whole run is returned, not the mean")
+def best_candidate_ever_returned(generations: Sequence[Generation]) -> Array:
+    return best_of(generations)

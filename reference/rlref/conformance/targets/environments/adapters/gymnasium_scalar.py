@@ -38,4 +38,4 @@ class GymnasiumScalar(GymnasiumStyle):
         if (row[5] or row[6]) and (finals := self.final_observations(info, [0])):
             row[:4] = finals[0]
         calls.end()
-        return Stepped([row], {}, {})
+        return Stepped([row], {})

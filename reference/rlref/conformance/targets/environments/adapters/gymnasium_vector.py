@@ -37,11 +37,8 @@ class GymnasiumVector(GymnasiumStyle):
         super().__init__(env, monitor)
         self.is_vector, self.num_envs = True, checked_lanes(lane_count(env) or 0)
         self.left, self.right = left_and_right(env, (self.num_envs,))
-        self.resets_by_hand: bool | None = (
-            None  # finding out may take calls, so it waits for `reset`
-        )
-        self.hides_ends = False  # it resets on the ending step, and gives no final_obs
-        self.waiting: dict[int, list[float]] = {}  # the last row of each lane that awaits its reset
+        # Finding out may take calls, so it waits for `reset`.
+        self.resets_by_hand: bool | None = None
 
     @staticmethod
     def recognises(env: Any) -> bool:
@@ -58,7 +55,6 @@ class GymnasiumVector(GymnasiumStyle):
     def reset(self, seed: int | None) -> Table:
         if self.resets_by_hand is None:
             self.resets_by_hand = self.is_autoreset_disabled()
-        self.waiting = {}
         seen = self.call_reset(seed, (self.num_envs,))
         return np.column_stack([seen, np.zeros((self.num_envs, 3))])
 
@@ -100,27 +96,14 @@ class GymnasiumVector(GymnasiumStyle):
         finals = self.final_observations(info, ended) if ended else {}
         self.calls.end()
 
-        earlier_starts = self.hidden_starts(table)
         starts: Starts = {}
-        for lane in ended:
-            shown = table[lane, :4].tolist()
-            table[lane, :4] = finals.get(lane, shown)
-            is_hidden = self.hides_ends and (not earlier_starts or could_be_a_start(shown))
-            if finals.get(lane, shown) != shown or is_hidden:
-                starts[lane] = shown
+        for lane, final in finals.items():
+            if final != (shown := table[lane, :4].tolist()):
+                table[lane, :4], starts[lane] = final, shown
         waiting = [lane for lane in ended if lane not in starts]
         if waiting and self.resets_by_hand:
             starts |= dict(zip(waiting, self.reset_lanes(waiting)[waiting].tolist(), strict=True))
-        self.waiting = {lane: table[lane].tolist() for lane in waiting if lane not in starts}
-        return Stepped(table, starts, earlier_starts)
-
-    def hidden_starts(self, table: Table) -> Starts:
-        """Ends are hidden if a lane showed a start when it fell, and was pushed from there."""
-        for lane, (*shown, _, fell, _) in self.waiting.items():
-            if fell and could_be_a_start(shown) and not could_be_a_start(table[lane, :4]):
-                self.hides_ends = True
-                return {lane: row[:4] for lane, row in self.waiting.items()}
-        return {}
+        return Stepped(table, starts)
 
 
 def layers(env: Any) -> Iterator[Any]:
