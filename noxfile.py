@@ -104,13 +104,16 @@ def mutants(session: nox.Session) -> None:
     session.run("python", "tests/mutants.py")
 
 
-@nox.session
+@nox.session(venv_backend="venv")  # pip, which can be given a CPU build of PyTorch
 def peers(session: nox.Session) -> None:
-    """Judge Gymnasium's CartPoles, EnvPool and gymnax."""
+    """Judge the real CartPoles of Gymnasium and other libraries. It installs PyTorch."""
     install(session, "test", "jax", also=("envpool",))
     pytest(session, "-s", "tests/proofs/test_peers.py")
     install(session, "peers")  # gymnax takes Gymnasium back a version, so it goes last
-    pytest(session, "-s", "tests/proofs/test_gymnax.py")
+    session.install(*nox.project.dependency_groups(PROJECT, "interfaces"))
+    # These two pin old libraries that the rest cannot have, and use none of them here.
+    session.install("--no-deps", "tianshou", "pufferlib==1.0.1")
+    pytest(session, "-s", "tests/proofs/test_gymnax.py", "tests/proofs/test_interfaces.py")
 
 
 @nox.session

@@ -10,11 +10,13 @@ import numpy as np
 import rlref
 from rlref.conformance.subjects.shared.clauses import SPEC
 from tests.benchmarks import baselines
+from tests.benchmarks.ports import marked, stateful, with_slips
 from tests.benchmarks.timing import against, print_table, timed
 
 RLREF = [sys.executable, "-m", "rlref"]
 NODE = ["--", "node", SPEC / "ports/javascript/port.mjs"]
 TUTORIAL = Path(__file__).parents[1] / "styles/tutorial.py"
+SLIPS = Path(__file__).with_name("slips.py")
 ENV, STEADY = "CartPole-v1", (0.1, 0.5, 3, 1)
 UNIT = """
 import gymnasium
@@ -37,6 +39,7 @@ def commands(folder):
     unit = seconds([sys.executable, "-c", UNIT], 5)
     yield ["100,000 Gymnasium steps in a new process (one unit)", f"{unit:.2f} s", "1", ""]
     (folder / "port.py").write_text("from rlref import *")
+    slipped = with_slips(folder)
     for name, words, target in (
         ("--help", ["--help"], 0.5),
         ("check --gym CartPole-v1", ["check", "--gym", ENV], 6),
@@ -46,6 +49,15 @@ def commands(folder):
         ("check --python, 5 tutorial functions", ["check", "--python", TUTORIAL], 0),
         ("check -- rlref serve", ["check", "--", *RLREF, "serve"], 0),
         ("check --gym CartPole-v0, a failure", ["check", "--gym", "CartPole-v0"], 0),
+        (
+            "check --gym with two slips in its physics, a failure",
+            ["check", "--gym", f"{SLIPS}:make_env"],
+            0,
+        ),
+        ("check -- node port.mjs with two slips, a failure", ["check", "--", "node", slipped], 0),
+        ("check --python, 25 functions with two slips, a failure", ["check", "--python", SLIPS], 0),
+        ("check -- a class in JavaScript", ["check", "--", "node", stateful(folder)], 0),
+        ("check --python, 30 small files, a failure", ["check", "--python", marked(folder)], 30),
         ("export", ["export", folder / "kit"], 0),
         *((f"demo {n}", ["demo", n], 0) for n in ("annealing", "metropolis", "cem", "reinforce")),
     ):

@@ -97,7 +97,7 @@ def test_an_interrupted_check_leaves_no_process_and_no_file(tmp_path, stop):
     ("source", "said"),
     [
         ("def corridor_step(s, a:", "SyntaxError"),
-        ("import sys; sys.exit(0)", "would not load: SystemExit"),
+        ("import sys; corridor_step = sys.exit(0)", "would not load: SystemExit"),
         ("import os\ndef corridor_step(s, a): os._exit(0)", "exited with status 0"),
         ("def corridor_step(s, a): return {}[s]", "corridor_step raised KeyError"),
         ("def corridor_step(s, a): return 'abc'", "returned 'abc'"),

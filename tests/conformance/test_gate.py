@@ -19,7 +19,8 @@ VALUE = "corridor_step exact_value epsilon_greedy_values"
 @clause("RAND-1", "RAND-2", "RAND-3")
 def test_the_reference_conforms_to_every_clause_that_the_protocol_can_show():
     result = rlref.assert_conforms([*RLREF, "serve"], strict=True, require="all")
-    assert {check.clause for check in result.checks} == {c for c in clauses() if c[:3] != "ENV"}
+    of_python = {"ENV-3", "ENV-5", "ENV-6", "NUM-1"}  # lanes, arrays and their types
+    assert {check.clause for check in result.checks} == clauses().keys() - of_python
     assert min(check.cases for check in result.checks) > 0
     assert min(sample.detectable_gap for sample in result.samples) < 0.05
 
@@ -33,7 +34,7 @@ def test_a_python_file_is_judged_on_what_it_has_and_may_print(tmp_path):
 
 
 def test_finding_no_function_is_wrong_usage():
-    with pytest.raises(rlref.UsageError, match="none of these functions: corridor_step"):
+    with pytest.raises(rlref.UsageError, match="no function with an operation's name"):
         rlref.check(python="json")
 
 

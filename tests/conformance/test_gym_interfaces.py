@@ -204,6 +204,9 @@ class Simulator(Environment):
     def recognises(env):
         return hasattr(env, "push")
 
+    def convention(self):
+        return "the simulator's"
+
     def reset(self, seed):
         seen = self.calls.begin("begin()", lambda: self.env.begin(seed))
         row = [*self.calls.observations(seen, ()).tolist(), 0, 0, 0]

@@ -42,7 +42,7 @@ def cited(folder, *suffixes, within=r"(?s).+"):
 
 def test_every_clause_has_code():
     # What an interface or a foreign generator must do is nothing that the core itself does.
-    outside = {clause for clause in clauses() if clause.startswith(("ENV", "RAND"))}
+    outside = {clause for clause in clauses() if clause.startswith(("ENV", "RAND", "NUM"))}
     assert cited("reference/rlref/core", ".py") >= clauses().keys() - outside
     assert cited("reference/rlref/conformance", ".py") >= outside
 
@@ -63,7 +63,7 @@ def test_every_heading_is_a_clause_with_a_level_and_its_own_id():
 
 def test_every_clause_is_checked_and_every_must_has_a_fault():
     of_operations = {clause for each in OPERATIONS.values() for clause, _ in pairs_of(each, True)}
-    assert of_operations | {*REQUIREMENTS} == clauses().keys()
+    assert of_operations | {*REQUIREMENTS, "NUM-1"} == clauses().keys()
     musts = {clause.id for clause in clauses().values() if clause.level == "MUST"}
     assert {fault.clause for fault in catalogue().values()} >= musts
 

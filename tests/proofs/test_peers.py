@@ -71,7 +71,10 @@ def test_envpools_own_registry_is_not_mistaken_for_gymnasiums():
 
 def test_envpool_reports_a_fall_on_step_500_only_as_truncation():
     result = verdict("envpool", "8 lanes", gym=envpool.make_gymnasium("CartPole-v1", num_envs=8))
-    assert summary(result) == [("fail", "CART-5", "last-fall-only-truncated"), ("warn", "ENV-4")]
+    assert summary(result) == [
+        ("fail", "CART-5", "last-fall-only-truncated"),
+        ("warn", "ENV-4", "seed-ignored"),
+    ]
 
     env = envpool.make_gymnasium("CartPole-v1", num_envs=64)
     seen, ended_early = env.reset(seed=0)[0], np.zeros(64, bool)

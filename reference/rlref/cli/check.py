@@ -1,20 +1,15 @@
 """`rlref check`"""
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from rlref.cli.outputs import drafts, is_standard_output
 from rlref.cli.parsing import Choices
+from rlref.cli.reporting import Paths, Views, reporting
 from rlref.cli.stopwatch import Stopwatch
-from rlref.cli.summaries import is_shared
-from rlref.cli.terminal import progress_bar, show
-from rlref.conformance.targets.errors import UsageError
-from rlref.conformance.verdict.saving import writing
 
 
 # fmt: off
@@ -23,8 +18,10 @@ def check(
         help="A program that speaks the protocol.")] = None,
     gym: Annotated[str | None, Option(metavar="ID",
         help="A CartPole: a Gymnasium id, FILE.py:factory or module:factory.")] = None,
-    python: Annotated[str | None, Option(metavar="FILE",
-        help="A Python file or module with the reference's function names.")] = None,
+    python: Annotated[list[str] | None, Option(metavar="FILE",
+        help="A Python file, notebook or module. Give several, or a folder, for a table.")] = None,
+    use: Annotated[list[str] | None, Option(metavar="OPERATION=NAME",
+        help="With --python: judge the function NAME as this operation.")] = None,
     only: Annotated[list[str] | None, Option(metavar="NAMES",
         help="Check only these clauses or operations.")] = None,
     require: Annotated[list[str] | None, Option(metavar="NAMES",
@@ -44,6 +41,8 @@ def check(
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write a JUnit one.")] = None,
     markdown: Annotated[Path | None, Option(metavar="FILE",
         help="Write a Markdown one, after any other text in FILE.")] = None,
+    csv: Annotated[Path | None, Option(metavar="FILE",
+        help="Write a table for a spreadsheet, with a row for each file.")] = None,
 ) -> None:
     # fmt: on
     """Judge a port.
@@ -51,50 +50,53 @@ def check(
     Exit status: 0 conforms, 1 does not, 2 wrong usage, 3 the port broke, 4 undecided, 70 an
     error in rlref itself. A report's FILE may be - for standard output.
     """
-    from rlref.conformance import gate
-    from rlref.conformance.verdict.reports.files import as_json, as_junit, as_markdown
-    from rlref.conformance.verdict.reports.text import as_text
+    from rlref.conformance import gate, marking
+    from rlref.conformance.targets.sources.folders import files_named, is_a_folder_of_files
+    from rlref.conformance.verdict.marks import Mark, Marks
+    from rlref.conformance.verdict.reports import files, tables, text
 
-    stopwatch = Stopwatch()
-    reports: dict[Callable[..., str], Path | None] = {
-        as_json: json,
-        partial(as_junit, seconds=stopwatch.seconds): junit,
-        as_markdown: markdown,
+    options: dict[str, Any] = {
+        "command": command,
+        "gym": gym,
+        "use": use or (),
+        "only": only or (),
+        "require": require or (),
+        "strict": strict,
+        "known_failures": known_failures,
+        "choices": choice or (),
+        "accept": accept,
+        "seed": seed,
+        "effort": effort,
+        "timeout": timeout,
+        "num_envs": num_envs,
     }
-    piped = [view for view, path in reports.items() if is_standard_output(path)]
-    if len(piped) > 1:
-        raise UsageError("only one report can go to standard output")
-    files = {view: path for view, path in reports.items() if view not in piped}
-    code = python or (gym or "").rpartition(":")[0]
-    module_file = f"{code.replace('.', '/')}.py"
-    inputs = filter(None, [known_failures, code, module_file, *(command or ())])
-    keeping = {markdown: is_shared} if markdown else {}
-    with (
-        drafts(*files.values(), inputs=inputs, keeping=keeping) as opened,
-        progress_bar("starting") as progress,
-    ):
-        result = gate.check(
-            command,
-            python=python,
-            gym=gym,
-            only=only or (),
-            require=require or (),
-            strict=strict,
-            known_failures=known_failures,
-            choices=choice or (),
-            accept=accept,
-            seed=seed,
-            effort=effort,
-            timeout=timeout,
-            num_envs=num_envs,
-            progress=stopwatch.watching(progress),
+    names, stopwatch = python or [], Stopwatch()
+    sources = files_named(names) or [(gym or "").rpartition(":")[0]]
+    modules = (f"{name.replace('.', '/')}.py" for name in sources)
+    inputs = list(filter(None, [known_failures, *sources, *modules, *(command or ())]))
+    paths = Paths(json, junit, markdown, csv)
+
+    if len(names) > 1 or any(map(is_a_folder_of_files, names)):
+        views = Views(
+            tables.as_table,
+            files.as_json,
+            tables.table_as_junit,
+            tables.table_as_markdown,
+            tables.as_csv,
         )
+        raise Exit(reporting(partial(marking.mark_all, names, **options), views, paths, inputs))
+
+    def judge(progress: Callable[[str], None]) -> Any:
+        watched = stopwatch.watching(progress)
+        result = gate.check(python=next(iter(names), None), progress=watched, **options)
         stopwatch.note("")
-        for (view, path), draft in zip(files.items(), opened, strict=True):
-            if draft:
-                with writing(path), draft.open("a", encoding="utf-8") as file:
-                    file.write(view(result))
-    for view in piped:
-        show(view(result).rstrip())
-    show(as_text(result).rstrip(), sys.stderr if piped else sys.stdout)
-    raise Exit(result.exit_status)
+        return result
+
+    views = Views(
+        text.as_text,
+        files.as_json,
+        partial(files.as_junit, seconds=stopwatch.seconds),
+        files.as_markdown,
+        lambda result: tables.as_csv(Marks(files=(Mark.of(result.target, result),))),
+    )
+    raise Exit(reporting(judge, views, paths, inputs))

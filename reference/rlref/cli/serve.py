@@ -12,16 +12,16 @@ def serve(choice: Choices = None) -> None:
     from rlref.conformance.subjects.shared.stages import Model
     from rlref.conformance.targets.functions import serve as serving
     from rlref.conformance.targets.functions.port import Port
+    from rlref.conformance.targets.functions.serve_environment import ServedEnvironment
     from rlref.conformance.verdict.known_failures import Known, read_choices
 
-    port: Port = serving.reference_port()
-    if lines := Known(read_choices(choice or ())).lines:
-        port = serving.VettedModelPort(Model(*(line.deviation for line in lines)))
+    model = Model(*(line.deviation for line in Known(read_choices(choice or ())).lines))
+    port: Port = serving.VettedModelPort(model) if model.deviations else serving.reference_port()
 
     # Streams of our own, so that nothing is left to write at exit if the reader has gone.
     try:
         with open(0, "rb") as requests, open(1, "wb", closefd=False) as replies:
-            serving.serve(port, requests, replies)
+            serving.serve(port, requests, replies, ServedEnvironment(model))
     except BrokenPipeError:
         pass
     except OSError as error:

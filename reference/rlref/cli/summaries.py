@@ -7,9 +7,13 @@ from pathlib import Path
 ONE_REPORT = re.compile(
     r"""
     \#\#\ rlref:[^\n]*
-    (?> \n\n \|\ Finding\ \|\ Clause [^\n]* (?: \n\|[^\n]* )* )?
-    (?> \n\n (?P<fence>`{3,}) text\n .*? \n(?P=fence) )*
-    (?> \n\n <details><summary>Every\ check</summary> .*? </details> )?
+    (?> \n\n \|\ File\ \|\ Verdict [^\n]* (?: \n\|[^\n]* )* )?
+    (?>
+        (?> \n\n \#\#\#\ rlref:[^\n]* )?
+        (?> \n\n \|\ Finding\ \|\ Clause [^\n]* (?: \n\|[^\n]* )* )?
+        (?> \n\n (?P<fence>`{3,}) text\n .*? \n(?P=fence) )*
+        (?> \n\n <details><summary>Every\ check</summary> .*? </details> )?
+    )*
     \s*
     """,
     re.VERBOSE | re.DOTALL,

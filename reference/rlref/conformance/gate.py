@@ -24,6 +24,7 @@ from rlref.conformance.evidence.selection import Selection, read_names
 from rlref.conformance.targets.environments.environment import MOST_LANES
 from rlref.conformance.targets.environments.opening import is_factory
 from rlref.conformance.targets.errors import PortBroke, UsageError
+from rlref.conformance.targets.functions.finding import Uses, read_uses
 from rlref.conformance.targets.functions.opening import command_port, python_port
 from rlref.conformance.targets.target import Target
 from rlref.conformance.verdict.accepting import amended, as_file
@@ -46,6 +47,7 @@ def check(
     *,
     python: Any = None,
     gym: Any = None,
+    use: str | Iterable[str] | Uses = (),
     only: str | Iterable[str] = (),
     require: str | Iterable[str] = (),
     strict: bool = False,
@@ -71,13 +73,16 @@ def check(
         raise UsageError("give exactly one port: --gym ID, --python FILE, or -- COMMAND")
     if num_envs is not None and gym is None:
         raise UsageError("--num-envs goes with --gym")
+    uses = use if isinstance(use, Uses) else read_uses(use)
+    if uses.pairs and python is None:
+        raise UsageError("--use goes with --python")
     try:
         seed, effort = count("seed", seed, 0, LARGEST_SEED), count("effort", effort, 1, MOST_EFFORT)
         timeout = None if timeout is None else positive("timeout", timeout)
         lanes = None if num_envs is None else count("num_envs", num_envs, 1, MOST_LANES)
     except ValueError as error:
         raise UsageError(error) from None
-    target, selection = Target(words, python, gym, lanes), Selection(only)
+    target, selection = Target(words, python, gym, lanes, uses), Selection(only)
     path = None if known_failures is None else Path(known_failures)
     if accept:
         require_acceptable(target, selection, path)
@@ -154,7 +159,7 @@ def gathered(target: Target, options: Options) -> Iterator[Evidence]:
     if target.command:
         opening = command_port(target.command, options.timeout)
     else:
-        opening = python_port(target.python, options.timeout)
+        opening = python_port(target.python, target.uses, options.timeout)
     with opening as port, sharing_hypothesis():
         evidence = function_evidence(port, options)
         yield evidence

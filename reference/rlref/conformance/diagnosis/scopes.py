@@ -36,6 +36,10 @@ def settle_rivals(accounts: Sequence[Account]) -> None:
                 continue
 
             def objections(deviation: Deviation, others: Sequence[Account] = others) -> int:
+                """There are none to one that another operation has beyond doubt."""
+                sightings = (each for other in others for each in other.named)
+                if any(each.deviation == deviation and not each.rivals for each in sightings):
+                    return -1
                 return sum(not fits_with(other, deviation) for other in others)
 
             counts = {each: objections(each) for each in (named.deviation, *named.rivals)}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from rlref.conformance.evidence.comparison import Comparison
-from rlref.conformance.evidence.records import Unjudged
+from rlref.conformance.evidence.records import Narrowing, Unjudged
 from rlref.conformance.evidence.selection import Selection
 from rlref.conformance.evidence.witness import Witness
 from rlref.conformance.subjects.accepted import Line
@@ -36,3 +36,12 @@ class Evidence:
     # A pair that is listed here can still fail, but it cannot pass.
     unjudged: list[Unjudged] = field(default_factory=list)
     breakages: list[Breakage] = field(default_factory=list)
+    narrowed: list[Narrowing] = field(default_factory=list)
+
+    def add(self, other: "Evidence") -> None:
+        self.offered |= other.offered
+        self.comparisons += other.comparisons
+        self.witnesses += other.witnesses
+        self.notes += other.notes
+        self.unjudged += other.unjudged
+        self.breakages += other.breakages

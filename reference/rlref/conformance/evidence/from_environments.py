@@ -1,5 +1,6 @@
 """From what the user named to the evidence about that environment."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,8 +22,12 @@ from rlref.conformance.evidence.evidence import Evidence, Options
 from rlref.conformance.subjects.accepted import model_for
 from rlref.conformance.subjects.shared.precision import FLOAT32
 from rlref.conformance.subjects.usage import GYM
+from rlref.conformance.targets.environments.adapters.protocol import Stateful
+from rlref.conformance.targets.environments.environment import OF_SEEDS
 from rlref.conformance.targets.environments.opening import find_spec, is_factory, is_portable
 from rlref.conformance.targets.errors import PortBroke, UsageError
+from rlref.conformance.targets.functions.process import ProcessPort
+from rlref.conformance.targets.functions.supervisor import Supervisor
 from rlref.conformance.targets.worker import DEFAULT_TIMEOUT
 
 
@@ -44,17 +49,30 @@ def environment_evidence(target: Any, num_envs: int | None, options: Options) ->
         (breakage,) = driven.breakages
         raise PortBroke(breakage.what, breakage.last_request, breakage.log)
     evidence.breakages = driven.breakages
-    if driven.summary.num_envs == 1:
-        evidence.offered.remove(("ENV-3", GYM))
-        selected.discard("ENV-3")
+    moot = driven.summary.cannot_show | ({"ENV-3"} if driven.summary.num_envs == 1 else set())
+    evidence.offered -= {(clause, GYM) for clause in moot}
+    selected -= moot
     with np.errstate(all="ignore"):
         judge = Judge(driven)
         comparisons = list(judge.comparisons())
         evidence.witnesses = witnesses(judge)
         evidence.unjudged = list(unreached(driven, comparisons, selected))
-        evidence.notes = [f"the class is {driven.summary.description}", *coverage_notes(driven)]
+        evidence.notes = [
+            driven.summary.description,
+            f"its interface is {driven.summary.convention}",
+            *coverage_notes(driven),
+        ]
+    if moot >= OF_SEEDS:
+        evidence.notes.append(f"it takes no seed, so {', '.join(sorted(OF_SEEDS))} do not apply")
     evidence.comparisons = [each for each in comparisons if each.clause in selected]
     return evidence
+
+
+def stateful_evidence(port: Supervisor, options: Options) -> Evidence:
+    """Of a program's `env_reset` and `env_step`. It has its own time limit for each reply."""
+    process = port.port
+    assert isinstance(process, ProcessPort), "only a greeting declares those"
+    return environment_evidence(lambda: Stateful(process), None, replace(options, timeout=None))
 
 
 def drive_target(target: Any, plan: Plan, timeout: float | None) -> Drive:

@@ -6,24 +6,35 @@ from functools import cached_property
 
 from rlref.conformance.evidence.comparison import Comparison
 from rlref.conformance.evidence.evidence import Evidence, Options
+from rlref.conformance.evidence.from_environments import stateful_evidence
 from rlref.conformance.evidence.functions.answers import exact_answers
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.long_runs import sendable_long_runs
+from rlref.conformance.evidence.functions.meeting import (
+    at_its_own_precision,
+    with_its_fixed_parameters,
+)
+from rlref.conformance.evidence.functions.precisions import ONE_PRECISION, precision_comparisons
 from rlref.conformance.evidence.own_generator.counting import counted_comparisons
 from rlref.conformance.evidence.own_generator.implied import extreme_comparisons, implied_answers
 from rlref.conformance.evidence.own_generator.lending import is_taped, lent_answers, warm_up
+from rlref.conformance.evidence.own_generator.narrowing import askable
 from rlref.conformance.evidence.own_generator.sampling import sample_comparison, sample_witness
 from rlref.conformance.evidence.own_generator.scripted import scripted_comparisons
 from rlref.conformance.evidence.own_generator.streams import StreamAnswers
-from rlref.conformance.evidence.records import Unjudged
+from rlref.conformance.evidence.records import Narrowing, Unjudged
 from rlref.conformance.evidence.witness import Witness
 from rlref.conformance.subjects.accepted import model_for
+from rlref.conformance.subjects.shared.fields import spell
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.own_generator import OwnGenerator
+from rlref.conformance.subjects.shared.precision import FLOAT32
 from rlref.conformance.subjects.shared.stages import REFERENCE, Model
 from rlref.conformance.subjects.table import OPERATIONS
+from rlref.conformance.subjects.usage import GYM
 from rlref.conformance.targets.functions.supervisor import Supervisor
+from rlref.conformance.targets.functions.wire import ENV_STEP
 
 BROKE = "the port broke before it had answered everything"
 DRAWS_UNSEEN = (
@@ -33,6 +44,7 @@ DRAWS_UNSEEN = (
 SAMPLE_FAILED = "with the port's own generator this rests on a sample, which failed"
 ALREADY_WRONG = "a run that has already failed is not sampled"
 NO_CASES = "under the accepted deviations no check of it can be made"
+TOO_NARROW = "the port does not support the requests that would show it"
 NO_LOOPING = "the longest run was not tried, as the port does not loop over its draws"
 
 
@@ -68,7 +80,7 @@ class OperationCheck:
 
     @cached_property
     def own(self) -> OwnGenerator:
-        return own_generator(self.operation, self.context.oracle.model)
+        return askable(own_generator(self.operation, self.context.oracle.model), self.operation)
 
     @property
     def is_broken(self) -> bool:
@@ -97,7 +109,12 @@ class OperationCheck:
             unjudged = Unjudged(clause, self.operation.name, reason, undecided or is_asked_for)
             self.evidence.unjudged.append(unjudged)
 
+    @property
+    def unsupported(self) -> int:
+        return self.context.port.unsupported[self.operation.name]
+
     def run(self) -> None:
+        self.context.port.unsupported[self.operation.name] = 0  # less the first questions
         wants_its_clauses = any(map(self.wants, self.operation.clauses))
         if wants_its_clauses and self.has_tape:
             self.ask_with_a_tape()
@@ -115,18 +132,26 @@ class OperationCheck:
             self.leave_unjudged(clauses, BROKE, undecided=True)
         elif self.is_settled:
             self.leave_unjudged(clauses, ALREADY_WRONG, undecided=True)
+        unshown = sorted(set(clauses) - {each.clause for each in self.reported})
+        if (self.operation.fixed or self.unsupported) and not self.is_broken:
+            self.leave_unjudged(unshown, TOO_NARROW)
+            self.note_its_narrowness()
         elif self.context.oracle.model.deviations:
-            shown = {
-                each.clause
-                for each in self.evidence.comparisons
-                if each.operation == self.operation.name
-            }
-            self.leave_unjudged(sorted(set(clauses) - shown), NO_CASES)
+            self.leave_unjudged(unshown, NO_CASES)
+
+    @property
+    def reported(self) -> list[Comparison]:
+        return [each for each in self.evidence.comparisons if each.operation == self.operation.name]
+
+    def note_its_narrowness(self) -> None:
+        fixed = {name: spell(value) for name, value in self.operation.fixed.items()}
+        answered = max((each.cases for each in self.reported), default=0)
+        narrowing = Narrowing(self.operation.name, fixed, self.unsupported, answered)
+        self.evidence.narrowed.append(narrowing)
 
     def lend_plain_streams(self) -> None:
-        mine = [each for each in self.evidence.comparisons if each.operation == self.operation.name]
-        if any(each.failed for each in mine):
-            self.evidence.witnesses.append(StreamAnswers(self.context, mine))
+        if any(each.failed for each in self.reported):
+            self.evidence.witnesses.append(StreamAnswers(self.context, self.reported))
 
     def ask_with_a_tape(self) -> None:
         long_runs, are_all = sendable_long_runs(self.context)
@@ -173,7 +198,11 @@ class OperationCheck:
             if self.options.selection.skips(sampling.clause, self.operation.name):
                 continue
             self.options.progress(f"sampling {self.operation.name}")
-            if comparison := sample_comparison(self.context, sampling, index, stands_in):
+            declined_before = self.unsupported
+            comparison = sample_comparison(self.context, sampling, index, stands_in)
+            if stands_in and self.unsupported > declined_before:
+                self.leave_unjudged(self.operation.clauses, TOO_NARROW)
+            if comparison:
                 self.evidence.comparisons.append(comparison)
                 if witness := sample_witness(self.context, sampling, comparison):
                     self.evidence.witnesses.append(witness)
@@ -183,36 +212,60 @@ class OperationCheck:
 
 def function_evidence(port: Supervisor, options: Options) -> Evidence:
     taped, own = set(port.declaration.exact), set(port.declaration.own)
-    contexts = [
-        Context(
-            port,
-            operation,
-            Oracle(model_for(options.accepted, name), port.precision),
-            options.seed,
-            options.effort,
-        )
-        for name, operation in OPERATIONS.items()
-        if name in taped | own
-    ]
+    offered = [operation for name, operation in OPERATIONS.items() if name in taped | own]
     left_out = [name for name in OPERATIONS if name not in taped | own]
     evidence = Evidence(port.precision.name, set(), left_out, breakages=port.breakages)
+    evidence.notes += port.introduction.notes
 
     def is_chosen(operation: Operation, may_be_own: bool) -> bool:
         pairs = pairs_of(operation, may_be_own)
         return any(options.selection.includes(*pair) for pair in pairs)
 
-    for context in contexts:
-        operation = context.operation
-        may_draw_otherwise = port.can_be_watched and operation.random and operation.name not in own
-        if may_draw_otherwise and is_chosen(operation, may_be_own=True) and not is_taped(context):
-            taped.remove(operation.name)
-            own.add(operation.name)
-        evidence.offered |= pairs_of(operation, operation.name in own)
-    options.selection.require_offered(evidence.offered, port.other_names)
+    def met(operation: Operation) -> Context:
+        oracle = Oracle(model_for(options.accepted, operation.name), port.precision)
+        context = Context(port, operation, oracle, options.seed, options.effort)
+        has_tape = operation.name in taped
+        return at_its_own_precision(with_its_fixed_parameters(context, has_tape), has_tape)
+
+    contexts = []
+    for operation in offered:
+        name = operation.name
+        may_draw_otherwise = port.can_be_watched and operation.random and name not in own
+        if is_chosen(operation, may_draw_otherwise or name in own):
+            contexts.append(met(operation))
+            if may_draw_otherwise and not is_taped(contexts[-1]):
+                taped.remove(name)
+                own.add(name)
+        elif ONE_PRECISION in options.selection.names:
+            met(operation)
+        evidence.offered |= pairs_of(operation, name in own)
+    if port.shows_precisions:
+        evidence.offered |= {(ONE_PRECISION, each.name) for each in offered}
+    if port.declaration.is_stateful:
+        evidence.add(stateful_evidence(port, options))
+    options.selection.require_offered(evidence.offered, port.introduction.other_names)
 
     for context in contexts:
         name = context.operation.name
         if is_chosen(context.operation, name in own):
             options.progress(name)
             OperationCheck(context, options, evidence, name in taped, name in own).run()
+    if port.shows_precisions:
+        comparisons = precision_comparisons(port.precisions())
+        evidence.comparisons += (
+            each for each in comparisons if options.selection.includes(each.clause, each.operation)
+        )
+    note_the_precisions(evidence, contexts, port)
     return evidence
+
+
+def note_the_precisions(evidence: Evidence, contexts: Sequence[Context], port: Supervisor) -> None:
+    judged_at = {each.operation.name: each.oracle.precision for each in contexts}
+    if any(each.operation == GYM for each in evidence.comparisons):
+        judged_at[ENV_STEP] = FLOAT32
+    lower = [name for name, precision in judged_at.items() if precision is not port.precision]
+    if lower and len(lower) == len(judged_at):
+        evidence.precision = FLOAT32.name
+    if lower and (port.shows_precisions or len(lower) < len(judged_at)):
+        because = ", like their results" * port.shows_precisions
+        evidence.notes.append(f"judged at float32 accuracy{because}: {', '.join(lower)}")

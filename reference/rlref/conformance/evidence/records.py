@@ -34,6 +34,15 @@ class Sample(Struct, frozen=True):
     detectable_gap: float
 
 
+class Narrowing(Struct, frozen=True):
+    """An operation that the port offers for only some requests."""
+
+    operation: str
+    fixed: dict[str, str]  # it was asked only with these parameters
+    unsupported: int  # how many requests it declined even so
+    answered: int
+
+
 class Unjudged(Struct, frozen=True):
     """A clause that has not passed in this operation, because the check could not show it."""
 

@@ -8,6 +8,7 @@ from rlref.conformance.subjects.shared.clauses import clauses
 from rlref.conformance.subjects.table import OPERATIONS
 from rlref.conformance.subjects.usage import GYM
 from rlref.conformance.targets.errors import UsageError
+from rlref.conformance.targets.functions.wire import ENV_RESET, ENV_STEP
 
 
 def canonical(word: str) -> str | None:
@@ -15,6 +16,8 @@ def canonical(word: str) -> str | None:
     word = word.translate(dict.fromkeys(map(ord, "‐‑‒–—−"), "-"))
     if word.upper() in clauses():
         return word.upper()
+    if word.lower() in (ENV_RESET, ENV_STEP):
+        return GYM
     return word.lower() if word.lower() in (*OPERATIONS, GYM) else None
 
 

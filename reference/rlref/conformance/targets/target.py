@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from rlref.conformance.targets.functions.finding import NO_USES, Uses
+
 
 class Target(NamedTuple):
     """One of the first three is given."""
@@ -13,6 +15,7 @@ class Target(NamedTuple):
     python: Any = None
     gym: Any = None
     num_envs: int | None = None
+    uses: Uses = NO_USES
 
     @property
     def name(self) -> str:

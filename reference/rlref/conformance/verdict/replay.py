@@ -16,6 +16,8 @@ def replay_line(target: Target, options: Options, demands: Demands, clause: str)
     for entry in demands.known.entries:
         if not entry.text:
             words += ["--choice", str(entry.meaning)]
+    for operation, name in target.uses.pairs:
+        words += ["--use", f"{operation}={name}"]
     if target.num_envs is not None:
         words += ["--num-envs", str(target.num_envs)]
     if options.seed != 0:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from rlref.conformance.evidence.records import Cause, Example, Sample, Unjudged
+from rlref.conformance.evidence.records import Cause, Example, Narrowing, Sample, Unjudged
 from rlref.conformance.targets.errors import Breakage
 
 Verdict = Literal["conforms", "does not conform", "broke", "undecided"]
@@ -62,6 +62,7 @@ class Result(Struct, frozen=True, kw_only=True):
     later_breakages: tuple[Breakage, ...] = ()
     not_judged: tuple[Unjudged, ...] = ()
     accepted: tuple[Cause, ...] = ()  # the deviations that the port was held to
+    narrowed: tuple[Narrowing, ...] = ()
 
     @property
     def breakages(self) -> tuple[Breakage, ...]:

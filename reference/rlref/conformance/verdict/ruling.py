@@ -157,6 +157,7 @@ class Ruling:
             later_breakages=tuple(evidence.breakages[1:]),
             not_judged=not_judged,
             accepted=tuple(map(cause_of, self.demands.known.lines)),
+            narrowed=tuple(evidence.narrowed),
         )
 
     def is_offered(self, checks: Checks) -> bool:
@@ -233,11 +234,18 @@ def omissions(
     required: frozenset[str], evidence: Evidence, not_judged: Sequence[Unjudged]
 ) -> Iterator[str]:
     out_of_scope = {(each.clause, each.operation) for each in not_judged if not each.undecided}
-    offered = {operation for _, operation in evidence.offered}
+    declined = {each.operation for each in evidence.narrowed if not each.answered}
+    if (
+        declined
+        and not evidence.comparisons
+        and all(each.unsupported for each in evidence.narrowed)
+    ):
+        yield "the port supports none of the requests that it was asked"
+    offered = {operation for _, operation in evidence.offered} - declined
     offered |= {clause for clause, _ in evidence.offered - out_of_scope}
     missing = required - offered - {"all"}
     if "all" in required:
-        missing |= set(evidence.left_out)
+        missing |= {*evidence.left_out, *declined}
     if missing:
         names = ", ".join(sorted(missing))
         yield f"required, but not offered by the port in a form that can be judged: {names}"

@@ -27,6 +27,8 @@ class Summary(Struct):
     """What is known beside the trace."""
 
     description: str = ""  # of the class that is judged
+    convention: str = ""
+    cannot_show: frozenset[str] = frozenset()  # clauses that its interface has no part in
     is_vector: bool = False
     num_envs: int = 1
     watched: list[int] = msgspec.field(default_factory=list)  # what each row's `lane` stands for

@@ -37,15 +37,21 @@ from rlref.conformance.evidence.functions.telling import (
     numbers_in,
     telling_cases,
 )
-from rlref.conformance.evidence.functions.vector_files import stored_vectors
+from rlref.conformance.evidence.functions.vectors import vectors
 from rlref.conformance.evidence.records import Example
 from rlref.conformance.evidence.witness import Part, Witness
 from rlref.conformance.subjects.cartpole import motion_stages
-from rlref.conformance.subjects.shared.cases import Answer, Answered, Case, wrong_fields
+from rlref.conformance.subjects.shared.cases import (
+    Answer,
+    Answered,
+    Case,
+    is_unsupported,
+    wrong_fields,
+)
 from rlref.conformance.subjects.shared.draw_stages import counts_its_draws
 from rlref.conformance.subjects.shared.inputs import Inputs
 from rlref.conformance.subjects.shared.oracle import Oracle
-from rlref.conformance.subjects.shared.stages import Alternative, Deviation, Model
+from rlref.conformance.subjects.shared.stages import REFERENCE, Alternative, Deviation, Model
 from rlref.conformance.subjects.usage import GYM, stages_of
 from rlref.conformance.targets.functions.model_port import Loop, model_answer
 from rlref.core.randomness import Draws
@@ -66,7 +72,11 @@ class Answers(Witness):
         kind: type[ExactComparison] = ExactComparison,
     ) -> None:
         self.context, self.operation, self.kind = context, context.operation.name, kind
-        self.answered = list(itertools.starmap(context.operation.as_read, answered))
+        self.answered = [
+            context.operation.as_read(case, answer)
+            for case, answer in answered
+            if not is_unsupported(answer)
+        ]
         self.smallest_wrong: dict[tuple[Model, int], list[tuple[Answered, float]]] = {}
         self.steps_spent = 0
         self.eps = context.oracle.precision.eps
@@ -100,6 +110,8 @@ class Answers(Witness):
     def ask_too(self, inputs: Inputs) -> Answer | None:
         case = make_case(self.context.operation, inputs, self.context.oracle)
         if case is None or not (answers := self.context.ask([case.request])):
+            return None
+        if is_unsupported(answers[0]):
             return None
         self.answered.append(self.context.operation.as_read(case, answers[0]))
         return self.answered[-1][1]
@@ -193,7 +205,8 @@ class Answers(Witness):
         """Each that the model gets wrong, with what the model expects of it."""
         unfair, unsure = [], []
         for case, answer in cases:
-            if (distances := self.distances((case, answer), model)) is None:
+            distances = self.distances((case, answer), model)
+            if distances is None or (not distances and is_lost(case, answer)):
                 unsure.append((case, answer))
             elif distances and (own := self.own_case(case, model)) is None:
                 unfair.append((case, answer))
@@ -209,7 +222,7 @@ class Answers(Witness):
             yield from (
                 ((case, answer), case) for case, answer in unfair if wrong_fields(case, answer)
             )
-        # A model that leaves nearly everything open has reproduced nothing.
+        # A model that leaves nearly everything open, or overflows on it, has reproduced nothing.
         if len(unsure) > MOST_UNSURE * len(cases):
             yield from (
                 ((case, answer), case) for case, answer in unsure if wrong_fields(case, answer)
@@ -305,7 +318,7 @@ def unexcused(context: Context) -> Iterator[Answered]:
         with np.errstate(all="ignore"):
             return model_answer(model, operation, case.request, Loop(case.request.get("draws", ())))
 
-    for case in stored_vectors(operation, precision) if model.deviations else ():
+    for case in vectors(operation, Oracle(REFERENCE, precision)) if model.deviations else ():
         if numbers_in(case) > LARGEST_TELLING:
             continue
         if is_lost(case, due := modelled(case, model)) and not is_open(due):

@@ -12,12 +12,13 @@ from rlref.conformance.subjects.shared.draw_stages import counts_its_draws
 from rlref.conformance.subjects.shared.error_bounds import TooClose, Undetermined
 from rlref.conformance.subjects.shared.fields import Field, Record, Values
 from rlref.conformance.subjects.shared.inputs import seeded
-from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.operation import MOST_GROWTH, Operation
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import Precision
 
 # So that the length of the list does not give away how many draws to use.
 SPARE_DRAWS = 2
+LONGEST_LIST = 20_000
 MOST_TRIES, MOST_DRAWS = 8, 400_000
 
 
@@ -54,12 +55,15 @@ def as_request(operation: Operation, inputs: Sequence[Any], precision: Precision
     """All the fields but the draws."""
     fields = [field for field in operation.request if field.name != "draws"]
     pairs = zip(fields, inputs, strict=True)
-    return {field.name: representable(field, value, precision) for field, value in pairs}
+    request = {field.name: representable(field, value, precision) for field, value in pairs}
+    return operation.as_fixed(request, precision) if operation.fixed else request
 
 
 def make_case(operation: Operation, inputs: Sequence[Any], oracle: Oracle) -> Case | None:
     """The case for these inputs, or None if it would be too near a decision to be fair."""
     *fields, draws = inputs if operation.random else (*inputs, iter(()))
+    if operation.fixed and operation.growth(fields) > MOST_GROWTH:
+        return None
     request, rng = (
         as_request(operation, fields, oracle.precision),
         Recording(draws, oracle.precision),
@@ -79,6 +83,8 @@ def make_case(operation: Operation, inputs: Sequence[Any], oracle: Oracle) -> Ca
         if not oracle.model.deviations:
             raise
         return None  # a model may have no answer, as for the deviation of one number
+    if operation.fixed and any(np.size(each) > LONGEST_LIST for each in (request | truth).values()):
+        return None
     if oracle.model.deviations:
         if any(
             np.isnan(truth[name]).any() or math.isnan(rule.tolerance)

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Sequence
 
 from rlref.conformance.subjects.shared.cases import (
@@ -19,6 +20,10 @@ LEAST_MISS, DIGITS = 0.4, 8
 DRAWS_WEIGHT = 0.1
 # For an answer that the model leaves open, or where it overflows and the port gets through.
 UNSURE = 0.05
+# A model's overflow or division by zero accounts only for an error of that kind.
+OF_ARITHMETIC = re.compile(
+    r"overflow|zero|divi|math |\bnan\b|\binf|finite|statistics", re.IGNORECASE
+)
 
 
 def number_distance(actual: float, modelled: float, tolerance: float) -> float:
@@ -58,6 +63,8 @@ def is_excused(case: Case, answer: Answer, modelled: Answer) -> bool:
     """Whether the model has no answer, and the port may have either none or the right one."""
     if isinstance(modelled, Refusal) and modelled.is_open:
         return isinstance(answer, Refusal) or not modelled.is_endless
+    if isinstance(answer, Refusal) and not OF_ARITHMETIC.search(answer.reason):
+        return False
     return is_lost(case, modelled) and (
         is_lost(case, answer) or not set(wrong_fields(case, answer)) - {"used"}
     )

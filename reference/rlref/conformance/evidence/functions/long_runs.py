@@ -8,7 +8,12 @@ import itertools
 from collections.abc import Iterator
 from functools import lru_cache
 
-from rlref.conformance.evidence.functions.cases import SPARE_DRAWS, make_case, unrolled
+from rlref.conformance.evidence.functions.cases import (
+    LONGEST_LIST,
+    SPARE_DRAWS,
+    make_case,
+    unrolled,
+)
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.vector_files import stored_long_runs, stored_vectors
 from rlref.conformance.subjects.shared.cases import Case
@@ -16,8 +21,6 @@ from rlref.conformance.subjects.shared.long_runs import Run
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.table import OPERATIONS
-
-LONGEST_LIST = 20_000
 
 
 def looping_case(operation: Operation, run: Run, oracle: Oracle) -> Case | None:
@@ -38,16 +41,23 @@ def fresh_long_runs(operation: Operation, oracle: Oracle) -> Iterator[Case]:
 @lru_cache(maxsize=2 * len(OPERATIONS))
 def long_runs(operation: Operation, oracle: Oracle) -> list[Case]:
     """The stored runs. Another model than the reference answers their requests afresh."""
-    stored = stored_long_runs(operation, oracle.precision)
+    stored = [
+        case
+        for case in stored_long_runs(OPERATIONS[operation.name], oracle.precision)
+        if not operation.changed_by_fixing(list(case.request.values()))
+    ]
     if not oracle.model.deviations or not stored:
         return stored
     requests = (list(case.request.values()) for case in stored)
-    cases = (looping_case(operation, Run(inputs, draws), oracle) for *inputs, draws in requests)
+    whole = OPERATIONS[operation.name]
+    cases = (looping_case(whole, Run(inputs, draws), oracle) for *inputs, draws in requests)
     return list(filter(None, cases))
 
 
 def starts_its_draws_again(context: Context) -> bool:
     """The protocol asks for that, but no shorter run of a correct port ever needs it."""
+    if context.operation.fixed:  # it may take no short run, and the long ones are its only cases
+        return True
     cases = stored_vectors(context.operation, context.oracle.precision)
     request = next(case.request for case in cases if 8 < len(case.request["draws"]) < 100)
     few = request["draws"][:7]

@@ -21,6 +21,6 @@ def fresh_vectors(operation: Operation, oracle: Oracle) -> list[Case]:
 @lru_cache(maxsize=2 * len(OPERATIONS))
 def vectors(operation: Operation, oracle: Oracle) -> list[Case]:
     """The reference's are stored, so that every machine holds a port to the same."""
-    if oracle.model.deviations:
+    if oracle.model.deviations or operation.fixed:
         return fresh_vectors(operation, oracle)
     return stored_vectors(operation, oracle.precision)

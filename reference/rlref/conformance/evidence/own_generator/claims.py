@@ -12,7 +12,7 @@ from rlref.conformance.evidence.comparison import Comparison, PlainComparison
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.records import Example
 from rlref.conformance.evidence.witness import Part, Witness
-from rlref.conformance.subjects.shared.cases import Answer, Refusal
+from rlref.conformance.subjects.shared.cases import Answer, Refusal, is_unsupported
 from rlref.conformance.subjects.shared.claims import Breach, Claims
 from rlref.conformance.subjects.shared.error_bounds import Undetermined
 from rlref.conformance.subjects.shared.fields import Record, Values, spelled
@@ -27,6 +27,8 @@ from rlref.conformance.targets.functions.wire import write_request
 def first_breach(
     context: Context, claims: Claims, request: Values, answer: Answer
 ) -> Breach | None:
+    if is_unsupported(answer):
+        return None
     if isinstance(answer, Refusal):
         clause = context.operation.clauses[0]
         return Breach(clause, "the reply", "an answer", f"an error: {answer.reason}")
@@ -42,6 +44,7 @@ def first_breach(
 def claim_comparisons(
     context: Context, claims: Claims, answered: Sequence[tuple[Values, Answer]]
 ) -> list[Comparison]:
+    answered = [(request, answer) for request, answer in answered if not is_unsupported(answer)]
     if not answered:
         return []
     operation = context.operation

@@ -14,8 +14,8 @@ import numpy as np
 from rlref.conformance.evidence.functions.answers import Answers
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.exact import PATIENCE, ExactComparison
-from rlref.conformance.evidence.functions.vector_files import stored_vectors
-from rlref.conformance.evidence.functions.vectors import SWEPT
+from rlref.conformance.evidence.functions.long_runs import long_runs
+from rlref.conformance.evidence.functions.vectors import SWEPT, vectors
 from rlref.conformance.evidence.own_generator.excuses import (
     may_have_shuffled,
     may_have_skipped_a_draw,
@@ -35,7 +35,9 @@ from rlref.conformance.subjects.shared.cases import (
 )
 from rlref.conformance.subjects.shared.draws import Role
 from rlref.conformance.subjects.shared.fields import Values
+from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.own_generator import Lending
+from rlref.conformance.subjects.shared.stages import REFERENCE
 from rlref.conformance.targets.watching.watch import Loan
 
 MATCHES_NEEDED, EARLY_TRIES = 2, 5
@@ -162,15 +164,22 @@ def distinct(candidates: Iterable[Reading], cases: Sequence[LentCase]) -> list[R
     return list(found.values())
 
 
+def reference_vectors(context: Context) -> list[Case]:
+    return vectors(context.operation, Oracle(REFERENCE, context.oracle.precision))
+
+
 def warm_up(context: Context) -> None:
     """Code that compiles itself on its first call must see the real samplers when it does."""
-    first = stored_vectors(context.operation, context.oracle.precision)[0]
-    context.ask([first.request | {"draws": None}], seed=context.seed)
+    first = [case.request | {"draws": None} for case in reference_vectors(context)[:1]]
+    context.ask(first, seed=context.seed)
 
 
 def is_taped(context: Context) -> bool:
     """Whether a function that takes `rng` draws only as a tape can serve. Else it is its own."""
-    case = max(stored_vectors(context.operation, context.oracle.precision)[-SWEPT:], key=draws_in)
+    cases = reference_vectors(context)[-SWEPT:] or long_runs(context.operation, context.oracle)[:1]
+    if not cases:
+        return True
+    case = max(cases, key=draws_in)
     answer = context.try_out(case.request | {"draws": Loan(case.request["draws"])})
     return not isinstance(answer, dict) or bool(answer["is_taped"])
 

@@ -11,7 +11,7 @@ from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.sample_comparison import SampleComparison
 from rlref.conformance.evidence.samples import Samples
 from rlref.conformance.subjects.generator.stages import GENERATOR_CLAUSE
-from rlref.conformance.subjects.shared.cases import Answer, Refusal
+from rlref.conformance.subjects.shared.cases import Answer, Refusal, is_unsupported
 from rlref.conformance.subjects.shared.clauses import foundations
 from rlref.conformance.subjects.shared.fields import Record, spelled
 from rlref.conformance.subjects.shared.operation import Operation
@@ -27,7 +27,7 @@ from rlref.core.notation import Array
 def draw(
     sampling: Sampling, port: Supervisor, operation: Operation, seed: int, effort: int
 ) -> Array | None:
-    """The rows, unless the port broke."""
+    """The rows, unless the port broke or does not support the request."""
     request = as_request(operation, sampling.inputs, FLOAT64) | {"draws": None}
     given, size = Record(**request), sampling.size or len(sampling.columns)
 
@@ -37,7 +37,7 @@ def draw(
 
     requests = [request] * (sampling.n * effort)
     answers = port.ask(operation, requests, seed=seed)
-    if len(answers) < len(requests):
+    if len(answers) < len(requests) or any(map(is_unsupported, answers)):
         return None
     return np.reshape([numbers(answer) for answer in answers], (-1, len(sampling.columns)))
 

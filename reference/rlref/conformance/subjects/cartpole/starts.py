@@ -80,7 +80,9 @@ def sampled_shapes(starts: Array) -> Iterator[Deviation]:
     yield start_stages.start_at_rest.at()
     # An end of a uniform range is farther than this from every start about once in a million.
     ranges = measured_ranges(starts, unseen=14 / len(starts))
-    yield from (each for each in ranges if not is_nearly_ours(each))
+    # One start over and over, with four different numbers, is a generator's fault and no range.
+    if len(np.unique(starts[0])) < 4 or (starts != starts[0]).any():
+        yield from (each for each in ranges if not is_nearly_ours(each))
     deviation, doubt = float(np.sqrt(np.mean(starts**2))), 5 / math.sqrt(2 * starts.size)
     yield start_stages.normal_starts.at(
         simplest_between(deviation * (1 - doubt), deviation * (1 + doubt))

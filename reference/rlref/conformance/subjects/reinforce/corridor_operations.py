@@ -43,7 +43,7 @@ from rlref.conformance.subjects.shared.inputs import InputSource, tape
 from rlref.conformance.subjects.shared.operation import Operation, Probes
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT64, Precision
-from rlref.conformance.subjects.shared.stages import Deviation, Model
+from rlref.conformance.subjects.shared.stages import Deviation, Function, Model
 from rlref.core.notation import ACTIONS
 from rlref.core.randomness import Draws
 
@@ -72,6 +72,13 @@ class DiscountedReturns(Operation):
 
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         return any_rewards(source, any_length(source), 1), any_gamma(source)
+
+    def call(self, function: Function, arguments: Values) -> Any:
+        """Code is written for a list of rewards about as often as for an array."""
+        try:
+            return function(**arguments | {"rewards": arguments["rewards"].tolist()})
+        except (AttributeError, TypeError):
+            return function(**arguments)
 
     def answer(self, model: Model, given: Record, draws: Draws) -> Any:
         return scaled_returns(model, given.rewards, given.gamma)

@@ -105,3 +105,4 @@ def cartpole_runs() -> Iterator[Alternatives]:
         yield from ([Run((2, 2**-17, 2**-6, gamma), forced(start, choose))] for gamma in (0.99, 1))
     for n_episodes in 1200, 5000:
         yield (Run((n_episodes, 2**-18, 2**-10, 0.99), toppling_episodes(s)) for s in sources())
+    yield [Run((5000, 2**-10, 2**-10, 0.99), toppling_episodes(Source(0)))]  # the defaults

@@ -6,6 +6,7 @@ from typing import Any
 from rlref.conformance.subjects.searches.scores import N_OBSERVATIONS, ScriptedScores
 from rlref.conformance.subjects.shared.fields import Record, Values
 from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.precision import Precision
 from rlref.conformance.subjects.shared.stages import Function
 from rlref.public.arguments import refuse
 
@@ -25,6 +26,20 @@ class ScriptedSearch(Operation):
 
     def n_scores(self, arguments: Values) -> int:
         raise NotImplementedError
+
+    def as_fixed(self, request: Values, precision: Precision) -> Values:
+        """A script that has become too short goes round again, a little higher each time."""
+        request = super().as_fixed(request, precision)
+        if not self.fixed:
+            return request
+        script = request["scores"] or (0.0,)
+        laps = (divmod(k, len(script)) for k in range(self.n_scores(request)))
+        return request | {"scores": tuple(precision.round(script[i] + lap / 4) for lap, i in laps)}
+
+    def precision_of(self, result: Any) -> str | None:
+        """The candidates have passed through our own lists, so the search's result must tell."""
+        _, last = result
+        return super().precision_of((getattr(last, self.reply[1].name), last))
 
     def unpack(self, result: Any) -> Sequence[Any]:
         candidates, last = result

@@ -3,10 +3,9 @@
 import itertools
 from collections.abc import Sequence
 
-import numpy as np
-
 from rlref.conformance.subjects.cartpole.error_bounds import require_clear_episodes
 from rlref.conformance.subjects.cartpole.model import Evaluation
+from rlref.conformance.subjects.shared.arrays import as_array
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.stages import Model
 from rlref.core.notation import Array
@@ -22,7 +21,7 @@ class ScriptedScores:
         self.coordinates: list[float] = []  # of every point, one after another
 
     def __call__(self, theta: Array) -> float:
-        self.coordinates += np.ravel(theta).tolist()
+        self.coordinates += as_array(theta).ravel().tolist()
         return next(self.script)
 
 

@@ -16,6 +16,12 @@ class Refusal:
 
 
 Answer = Values | Refusal
+# The port fixes something that the request varies. That case neither passes nor fails.
+UNSUPPORTED = Refusal("unsupported")
+
+
+def is_unsupported(answer: Answer | None) -> bool:
+    return answer is UNSUPPORTED
 
 
 class Expectation(NamedTuple):
@@ -46,6 +52,8 @@ def first_difference(actual: Any, expected: Any, tolerance: float) -> int | None
 
 
 def wrong_fields(case: Case, answer: Answer, clause: str | None = None) -> list[str]:
+    if answer is UNSUPPORTED:
+        return []
     return [
         name
         for name, (judged_by, value, tolerance) in case.expected.items()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any
 
-import numpy as np
+from rlref.conformance.subjects.shared.arrays import as_array
 
 # A number for each scalar field, and a tuple of numbers for each other field.
 Values = dict[str, Any]
@@ -47,7 +47,7 @@ def spelled(value: float | tuple[float, ...]) -> str:
 def as_numbers(field: Field, value: Any) -> float | tuple[float, ...]:
     if field.scalar and isinstance(value, float | int):
         return float(value)
-    array = np.asarray(value)
+    array = as_array(value)
     if array.dtype.kind not in "biuf" or field.size not in (None, array.size):
         raise ValueError(field.name)
     numbers = tuple(array.astype(float, copy=False).ravel().tolist())

@@ -4,13 +4,12 @@ Only what goes wrong here is blamed on the environment.
 """
 
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from rlref.conformance.subjects.shared.arrays import as_array
+from rlref.conformance.targets.blame import blame
 from rlref.conformance.targets.errors import PortBroke
-from rlref.conformance.targets.loading import blame
 
 
 class Monitor(NamedTuple):
@@ -22,10 +21,15 @@ class Monitor(NamedTuple):
     keep: Callable[[str, str, Any, Any], None]
 
 
+def without_ones(shape: tuple[int, ...]) -> list[int]:
+    return [size for size in shape if size != 1]
+
+
 class Calls:
     def __init__(self, monitor: Monitor) -> None:
         self.monitor = monitor
         self.doing = ""
+        self.latest: Any = None  # observation, as the environment gave it
 
     def begin(self, doing: str, call: Callable[[], Any]) -> Any:
         """Make the call. It lasts until `end`, as reading a lazy result may hang or crash too."""
@@ -41,9 +45,11 @@ class Calls:
 
     def numbers(self, what: str, value: Any, shape: tuple[int, ...]) -> Any:
         try:
-            numbers = np.asarray(value)
+            numbers = as_array(value)
         except Exception as error:
             raise blame(f"{self.doing} gave {what} in a form that NumPy refuses", error) from error
+        if numbers.shape != shape and without_ones(numbers.shape) == without_ones(shape):
+            numbers = numbers.reshape(shape)
         if numbers.shape != shape or numbers.dtype.kind not in "biuf":
             wanted = f"numbers of shape {shape}" if shape else "a number"
             shown = reprlib.repr(value) if numbers.shape == shape else f"shape {numbers.shape}"
@@ -57,6 +63,9 @@ class Calls:
         self, value: Any, shape: tuple[int, ...], what: str = "the observation"
     ) -> Any:
         """Their numbers. The object is kept, to see whether it is written to later."""
+        if isinstance(value, Mapping) and len(value) == 1:
+            (value,) = value.values()
         numbers = self.numbers(what, value, (*shape, 4))
+        self.latest = value
         self.monitor.keep(what, self.doing, value, numbers)
         return numbers

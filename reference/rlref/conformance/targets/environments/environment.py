@@ -13,6 +13,8 @@ from rlref.core.cartpole import START_RANGE
 from rlref.core.notation import Action
 
 MOST_LANES = 4096
+# The clauses that mean nothing to an interface with no seed, or with no arrays.
+OF_SEEDS, OF_ARRAYS = frozenset({"ENV-4", "ENV-7", "ENV-8"}), frozenset({"ENV-5", "ENV-6"})
 
 # For each lane: the observation's four numbers, the reward, terminated and truncated. It is an
 # array for a vector environment, and a list for a scalar one, which NumPy would slow down.
@@ -43,6 +45,7 @@ class Environment(ABC):
     def __init__(self, env: Any, monitor: Monitor) -> None:
         self.env, self.calls = env, Calls(monitor)
         self.is_vector, self.num_envs = False, 1
+        self.cannot_show = frozenset[str]()
 
     @staticmethod
     @abstractmethod
@@ -55,8 +58,15 @@ class Environment(ABC):
     @abstractmethod
     def step(self, actions: Sequence[Action]) -> Stepped: ...
 
-    def description(self) -> str:
+    @abstractmethod
+    def convention(self) -> str:
+        """Whose interface this is, for the report."""
+
+    def judged_class(self) -> str:
         return class_name(self.env)
+
+    def description(self) -> str:
+        return f"the class is {self.judged_class()}"
 
 
 def could_be_a_start(observations: Any) -> Any:

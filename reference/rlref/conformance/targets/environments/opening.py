@@ -7,12 +7,14 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec, find_highest_version, get_env_id, parse_env_id
 
+from rlref.conformance.targets.blame import blaming_the_port
 from rlref.conformance.targets.environments.adapters import adapters
 from rlref.conformance.targets.environments.calls import Monitor
 from rlref.conformance.targets.environments.environment import Environment
 from rlref.conformance.targets.environments.traits import attribute, close
 from rlref.conformance.targets.errors import PortBroke, UsageError
-from rlref.conformance.targets.loading import blaming_the_port, load_module
+from rlref.conformance.targets.sources.folders import SUFFIXES
+from rlref.conformance.targets.sources.loading import load_module
 
 USUAL_LANES = 8
 WOULD_NOT_LOAD = "the environment would not load"
@@ -59,13 +61,13 @@ def find_spec(name: str) -> EnvSpec | None:
 def resolve(target: str) -> Any:
     """The registration, the factory or the environment that a name stands for."""
     place, _, name = target.rpartition(":")
-    if target.endswith(".py") or (place.endswith(".py") and not name):
+    if target.endswith(SUFFIXES) or (place.endswith(SUFFIXES) and not name):
         raise UsageError(f"name the factory too, as in {target.rstrip(':')}:make_env")
     if not place:
         return find_spec(name) or refuse_unregistered(name)
 
     registered_before = dict(gymnasium.registry)
-    module = load_module(place)
+    module = load_module(place, [name] if name.isidentifier() else None).module
     spec = find_spec(name)
     is_its_own = spec is not None and (
         registered_before.get(spec.id) is not spec

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from rlref.conformance.targets.loading import blaming_the_port
+from rlref.conformance.targets.blame import blaming_the_port
 
 
 def attribute(thing: Any, name: str, default: Any = None) -> Any:
@@ -19,3 +19,11 @@ def class_name(env: Any) -> str:
 def close(env: Any) -> None:
     with suppress(Exception, SystemExit):
         env.close()
+
+
+def is_a(thing: Any, package: str, name: str) -> bool:
+    """Like `isinstance`, for a class whose library we must not import."""
+    return any(
+        each.__name__ == name and each.__module__.partition(".")[0] == package
+        for each in type(thing).__mro__
+    )

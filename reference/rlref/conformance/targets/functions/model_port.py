@@ -12,7 +12,7 @@ from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.precision import FLOAT64
 from rlref.conformance.subjects.shared.stages import Model
 from rlref.conformance.subjects.table import OPERATIONS
-from rlref.conformance.targets.functions.port import Declaration
+from rlref.conformance.targets.functions.port import Declaration, Introduction
 from rlref.core.randomness import Draws
 
 
@@ -41,7 +41,7 @@ def model_answer(model: Model, operation: Operation, request: Values, draws: Dra
 
 class ModelPort:
     can_be_watched = False
-    other_names: Sequence[str] = ()
+    introduction = Introduction()
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -61,6 +61,9 @@ class ModelPort:
     def answer(self, operation: Operation, request: Values) -> Answer:
         draws = self.generator if request.get("draws") is None else Loop(request["draws"])
         return model_answer(self.model, operation, request, draws)
+
+    def precisions(self) -> dict[str, str]:
+        return {}
 
     def finish(self) -> str:
         return ""

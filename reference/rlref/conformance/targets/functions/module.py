@@ -1,88 +1,40 @@
 """A port that is a Python object with the reference's function names on it."""
 
-import inspect
 import random
 import reprlib
-import traceback
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from rlref import public
-from rlref.conformance.subjects.shared.cases import Answer, Refusal
-from rlref.conformance.subjects.shared.clauses import PACKAGE
+from rlref.conformance.subjects.shared.cases import UNSUPPORTED, Answer, Refusal
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.precision import FLOAT32, PRECISIONS
-from rlref.conformance.subjects.shared.stages import Function
 from rlref.conformance.subjects.table import OPERATIONS
-from rlref.conformance.targets.errors import PortBroke, UsageError
-from rlref.conformance.targets.functions.port import Declaration
+from rlref.conformance.targets.blame import describe
+from rlref.conformance.targets.errors import PortBroke
+from rlref.conformance.targets.functions.candidates import (
+    candidates_in,
+    candidates_of,
+    nothing_found,
+)
+from rlref.conformance.targets.functions.finding import (
+    NO_USES,
+    PRECISION,
+    Uses,
+    find_functions,
+)
+from rlref.conformance.targets.functions.port import Declaration, Introduction
 from rlref.conformance.targets.functions.watched_wire import is_watched, unwatched, what_was_seen
 from rlref.conformance.targets.functions.wire import write_request
+from rlref.conformance.targets.sources.loading import Loaded
 from rlref.conformance.targets.watching.generators import LentGenerator, LoopingTape
 from rlref.conformance.targets.watching.watch import Watch, running
 from rlref.core.randomness import Draws
 
-NO_DEFAULT = inspect.Parameter.empty
-
-
-class Adapted:
-    """A port's function, called with the reference's arguments whatever it has named them."""
-
-    def __init__(self, name: str, function: Function) -> None:
-        ours = inspect.signature(getattr(public, name)).parameters
-        try:
-            theirs = inspect.signature(function).parameters
-        except ValueError:  # compiled functions may not tell
-            theirs = ours
-        self.function = function
-        self.required = [key for key, parameter in ours.items() if parameter.default is NO_DEFAULT]
-        self.names = {key: key for key in ours} | {
-            key: other
-            for key, (other, parameter) in zip(ours, theirs.items(), strict=False)
-            if key not in theirs
-            and other not in ours
-            and parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-        }
-        # An argument equal to its default is left out, so that the port's defaults are judged too.
-        self.defaults = {
-            key: ours[key].default
-            for key, other in self.names.items()
-            if key not in self.required and other in theirs
-            if theirs[other].default is not NO_DEFAULT
-        }
-        self.wrong_defaults = [
-            f"the default of {self.names[key]} is {actual!r}; it must be {default!r}"
-            for key, default in self.defaults.items()
-            if isinstance(actual := theirs[self.names[key]].default, int | float)
-            and default not in (None, actual)
-        ]
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in theirs.values())
-        self.names_rng = self.names.get("rng") in theirs
-        self.takes_rng = self.names_rng or takes_any
-
-    def __call__(self, **arguments: Any) -> Any:
-        first = [arguments.pop(key) for key in self.required]
-        rest = {
-            self.names[key]: value
-            for key, value in arguments.items()
-            if key not in self.defaults or value != self.defaults[key]
-        }
-        return self.function(*first, **rest)
-
-
-def describe(error: BaseException) -> tuple[str, str]:
-    """An exception in one line, and its traceback without rlref's own frames."""
-    frames = [
-        frame
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith((str(PACKAGE), "<frozen"))
-    ]
-    summary = " ".join(f"{type(error).__name__}: {error}".split())[:500]
-    return summary, "".join(traceback.format_list(frames))
+ANSWERS_TO_READ_A_PRECISION = 8
 
 
 class ModulePort:
@@ -95,19 +47,27 @@ class ModulePort:
         module: object,
         tape: Callable[[Sequence[float]], Any] = LoopingTape,
         own_generator: Callable[[int], Draws] | None = None,
+        uses: Uses = NO_USES,
+        source: Loaded | None = None,
     ) -> None:
-        found = {name: getattr(module, name, None) for name in OPERATIONS}
-        self.functions = {name: Adapted(name, f) for name, f in found.items() if callable(f)}
+        tree = source and source.tree
+        candidates = candidates_in(tree) if tree else candidates_of(module)
+        names = list(candidates)
+        self.functions = find_functions(module, uses, names)
         if not self.functions:
-            raise UsageError(f"the port has none of these functions: {', '.join(OPERATIONS)}")
-        precision = getattr(module, "RLREF_PRECISION", "float64")
+            place = source.place if source else "the port"
+            raise nothing_found(place, candidates, tree)
+        precision = getattr(module, PRECISION, "float64")
         if precision not in list(PRECISIONS):
             raise PortBroke(f"RLREF_PRECISION must be float64 or float32, not {precision!r}")
         drawing = {name for name in self.functions if OPERATIONS[name].random}
         untaped = {name for name in drawing if not self.functions[name].takes_rng}
         exact, own = self.functions.keys() - untaped, drawing if own_generator else untaped
         self.declaration = Declaration(PRECISIONS[precision], frozenset(exact), frozenset(own))
-        self.other_names: Sequence[str] = [name for name in dir(module) if name not in OPERATIONS]
+        others = [name for name in names if name not in OPERATIONS]
+        notes = source.notes if source else ()
+        self.introduction = Introduction(others, notes, not hasattr(module, PRECISION))
+        self.seen_precisions: dict[str, list[str | None]] = {name: [] for name in self.functions}
         self.tape, self.own_generator = tape, own_generator
         self.generator = (own_generator or np.random.default_rng)(0)
         self.callers_states: tuple[Any, Any] | None = None
@@ -119,6 +79,15 @@ class ModulePort:
                 self.callers_states = random.getstate(), np.random.get_state(legacy=False)
             random.seed(seed)
             np.random.seed(seed)
+
+    def precisions(self) -> dict[str, str]:
+        found = {name: self.precision_of(name) for name in self.functions}
+        return {name: precision for name, precision in found.items() if precision}
+
+    def precision_of(self, name: str) -> str | None:
+        """One float64 result shows that a function is no float32 one."""
+        seen = self.seen_precisions[name]
+        return next((each for each in PRECISIONS if each in seen), None)
 
     def finish(self) -> str:
         return ""
@@ -162,7 +131,8 @@ class ModulePort:
 
         bits = np.random.PCG64(int(self.generator.random() * 2**53))
         fresh = np.random.Generator(bits.jumped())
-        watch = Watch(request["draws"], self.declaration.precision is FLOAT32, fresh)
+        precisions = self.declaration.precision.name, self.precision_of(operation.name)
+        watch = Watch(request["draws"], FLOAT32.name in precisions, fresh)
         watch.rng, untouched = LentGenerator(bits), bits.state
         with patched(self.namespaces), running(watch):
             answer = self.answer(operation, unwatched(request), watch.rng)
@@ -174,6 +144,8 @@ class ModulePort:
 
     def answer(self, operation: Operation, request: Values, rng: Any) -> Answer:
         function = self.functions[operation.name]
+        if not function.supports(request):
+            return UNSUPPORTED
         if function.wrong_defaults:
             return Refusal("; ".join(function.wrong_defaults))
         try:
@@ -186,10 +158,16 @@ class ModulePort:
         except (Exception, SystemExit) as error:
             summary, frames = describe(error)
             asked = write_request(operation, request)
-            raise PortBroke(f"{operation.name} raised {summary}", asked, frames) from error
+            raise PortBroke(
+                f"{operation.name} raised {summary}{function.advice}", asked, frames
+            ) from error
         try:
-            return operation.read(result, getattr(rng, "used", 0))
+            answer = operation.read(result, getattr(rng, "used", 0))
         except (AttributeError, TypeError, ValueError, OverflowError):
             wanted = " ".join(str(field) for field in operation.reply if field.name != "used")
             what = f"{operation.name} returned {reprlib.repr(result)}, which is not `{wanted}`"
+            what += f": {str(operation.__doc__).splitlines()[0]}"
             raise PortBroke(what, write_request(operation, request)) from None
+        if len(seen := self.seen_precisions[operation.name]) < ANSWERS_TO_READ_A_PRECISION:
+            seen.append(operation.precision_of(result))
+        return answer

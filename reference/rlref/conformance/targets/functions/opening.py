@@ -9,6 +9,7 @@ from typing import Any
 
 from rlref.conformance.targets.channel import Channel
 from rlref.conformance.targets.errors import UsageError
+from rlref.conformance.targets.functions.finding import Uses
 from rlref.conformance.targets.functions.model_port import ModelPort
 from rlref.conformance.targets.functions.module import ModulePort
 from rlref.conformance.targets.functions.process import ProcessPort
@@ -30,9 +31,9 @@ def command_port(command: Sequence[str], timeout: float | None) -> Iterator[Supe
 
 
 @contextmanager
-def python_port(target: Any, timeout: float | None) -> Iterator[Supervisor]:
+def python_port(target: Any, uses: Uses, timeout: float | None) -> Iterator[Supervisor]:
     if isinstance(target, str | os.PathLike):
-        with closing(WorkerPort(os.fspath(target), timeout or DEFAULT_TIMEOUT)) as hosted:
+        with closing(WorkerPort(os.fspath(target), uses, timeout or DEFAULT_TIMEOUT)) as hosted:
             yield Supervisor(hosted)
         return
     if timeout is not None:
@@ -40,6 +41,6 @@ def python_port(target: Any, timeout: float | None) -> Iterator[Supervisor]:
             "timeout cannot apply to an object, which runs in this process; give its file or its"
             " module's name, or leave timeout out"
         )
-    port = target if isinstance(target, ModulePort | ModelPort) else ModulePort(target)
+    port = target if isinstance(target, ModulePort | ModelPort) else ModulePort(target, uses=uses)
     with ONE_AT_A_TIME, closing(port):
         yield Supervisor(port)

@@ -11,6 +11,7 @@ from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.targets.channel import Channel, Died, Hung, describe_exit
 from rlref.conformance.targets.errors import PortBroke
 from rlref.conformance.targets.functions import wire
+from rlref.conformance.targets.functions.port import Introduction
 
 T = TypeVar("T")
 quoted = reprlib.Repr()
@@ -19,7 +20,7 @@ quoted.maxstring = 120
 
 class ProcessPort:
     can_be_watched = False
-    other_names: Sequence[str] = ()
+    introduction = Introduction()
 
     def __init__(self, start: Callable[[], Channel], timeout: float) -> None:
         self.start, self.timeout = start, timeout
@@ -64,6 +65,11 @@ class ProcessPort:
                 error.request = self.killer(requests[max(len(replies) - 1, 0) :], error.request)
             raise
         return replies
+
+    def ask_one(self, request: str, read: Callable[[str], T]) -> T:
+        """For a port with a state, which cannot be started again to see what killed it."""
+        self.channel.send([request])
+        return self.hear(request, read, self.timeout)
 
     def was_in_step(self, error: PortBroke) -> bool:
         """Whether the replies before this error can be trusted to belong to their requests."""
@@ -114,6 +120,9 @@ class ProcessPort:
                 raise wire.Garbled("the reply to `seed` must be `ok`")
 
         self.exchange([f"seed {seed}"], read)
+
+    def precisions(self) -> dict[str, str]:
+        return {}
 
     def finish(self) -> str:
         """Let the port exit by itself. Returns a remark if it did so badly; raises if it aborts."""

@@ -1,6 +1,7 @@
 """The port's side of the protocol, for a port that is written in Python."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import BinaryIO
 
@@ -16,6 +17,7 @@ from rlref.conformance.targets.functions import wire
 from rlref.conformance.targets.functions.model_port import ModelPort
 from rlref.conformance.targets.functions.module import ModulePort
 from rlref.conformance.targets.functions.port import Port
+from rlref.conformance.targets.functions.serve_environment import ServedEnvironment
 from rlref.conformance.targets.functions.serve_limits import require_modest, require_short
 from rlref.public.randomness import Tape
 
@@ -37,16 +39,21 @@ class VettedModelPort(ModelPort):
         return ours if isinstance(ours, Refusal) else super().answer(operation, request)
 
 
-def reply_to(port: Port, line: str) -> str:
+def reply_to(port: Port, line: str, environment: ServedEnvironment | None = None) -> str:
     try:
         match line.split(maxsplit=2):
             case ["hello", *_]:
-                return wire.write_declaration(port.declaration)
+                is_stateful = environment is not None
+                return wire.write_declaration(replace(port.declaration, is_stateful=is_stateful))
+            case [wire.ENV_RESET | wire.ENV_STEP as name, *rest] if environment:
+                return environment.reply(name, wire.read_numbers(rest))
             case ["seed", *rest]:
                 seed = wire.read_numbers(rest)
                 if len(seed) != 1 or not (0 <= seed[0] < 2**31 and seed[0].is_integer()):
                     raise wire.Garbled("seed must be one whole number from 0 to 2147483647")
                 port.seed(int(seed[0]))
+                if environment:
+                    environment.seed(int(seed[0]))
                 return "ok"
         require_short(line)
         operation, request = wire.read_request(line)
@@ -56,9 +63,11 @@ def reply_to(port: Port, line: str) -> str:
         return f"error {error}"
 
 
-def serve(port: Port, requests: BinaryIO, replies: BinaryIO) -> None:
+def serve(
+    port: Port, requests: BinaryIO, replies: BinaryIO, environment: ServedEnvironment | None = None
+) -> None:
     """Answer every line until the input ends. A bad request gets an `error` reply."""
-    answer_lines(partial(reply_to, port), requests, replies)
+    answer_lines(partial(reply_to, port, environment=environment), requests, replies)
 
 
 def answer_lines(reply: Callable[[str], str], requests: BinaryIO, replies: BinaryIO) -> None:

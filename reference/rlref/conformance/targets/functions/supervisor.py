@@ -1,8 +1,10 @@
 """A port whose crashes and hangs are written down, so that the check can go on."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
-from rlref.conformance.subjects.shared.cases import Answer
+from rlref.conformance.subjects.shared.cases import Answer, is_unsupported
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.targets.errors import Breakage, PortBroke
@@ -14,7 +16,10 @@ class Supervisor:
 
     def __init__(self, port: Port) -> None:
         self.port, self.precision = port, port.declaration.precision
-        self.declaration, self.other_names = port.declaration, port.other_names
+        self.declaration, self.introduction = port.declaration, port.introduction
+        self.shows_precisions = port.introduction.shows_precisions
+        self.known_precisions: dict[str, str] = {}
+        self.unsupported = Counter[str]()
         self.can_be_watched = port.can_be_watched
         self.breakages: list[Breakage] = []
         self.broken: set[str] = set()
@@ -37,12 +42,21 @@ class Supervisor:
         try:
             if seed is not None:
                 self.port.seed(seed % 2**31)
-            return self.port.ask(operation, requests, patience)
+            answers = self.port.ask(operation, requests, patience)
         except PortBroke as error:
             self.broken.add(operation.name)
             self.is_beyond_restarting = error.request.startswith(("hello ", "load "))
             self.breakages.append(error.breakage)
-            return error.answers
+            answers = error.answers
+        self.unsupported[operation.name] += sum(map(is_unsupported, answers))
+        return answers
+
+    def precisions(self) -> dict[str, str]:
+        """They are kept here, since a port that is started again has forgotten them."""
+        if not self.is_beyond_restarting:
+            with suppress(PortBroke):  # the next request will say so
+                self.known_precisions = self.port.precisions() | self.known_precisions
+        return self.known_precisions
 
     def try_out(self, operation: Operation, request: Values) -> Answer | None:
         """The answer to a request that a correct port may be unable to take, or None."""

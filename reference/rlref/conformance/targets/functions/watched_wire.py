@@ -5,9 +5,10 @@ These lines pass only between the gate and its own worker for Python code.
 
 from typing import Any
 
-from rlref.conformance.subjects.shared.cases import Answer, Refusal
+from rlref.conformance.subjects.shared.cases import UNSUPPORTED, Answer, Refusal
 from rlref.conformance.subjects.shared.fields import Values, fields
 from rlref.conformance.subjects.shared.operation import Operation
+from rlref.conformance.subjects.shared.precision import FLOAT64
 from rlref.conformance.targets.functions import wire
 from rlref.conformance.targets.watching.watch import Loan, Watch
 
@@ -53,6 +54,6 @@ def write_watched_reply(operation: Operation, answer: Answer) -> str:
 
 
 def read_watched_reply(operation: Operation, line: str) -> Answer:
-    if line.startswith("error"):
-        return Refusal(line.removeprefix("error").strip()[:300])
+    if line.startswith(("error", UNSUPPORTED.reason)):
+        return wire.read_reply(operation, line, FLOAT64)
     return wire.read_fields(operation.reply + SEEN, wire.read_numbers(line.split()))

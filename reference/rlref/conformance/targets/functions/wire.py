@@ -5,8 +5,8 @@ import re
 import reprlib
 from collections.abc import Sequence
 
-from rlref.conformance.subjects.shared.cases import Answer, Refusal
-from rlref.conformance.subjects.shared.fields import Field, Values, spell
+from rlref.conformance.subjects.shared.cases import UNSUPPORTED, Answer, Refusal
+from rlref.conformance.subjects.shared.fields import Field, Values, fields, spell
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.precision import FLOAT32, PRECISIONS, Precision
 from rlref.conformance.subjects.table import OPERATIONS
@@ -16,6 +16,10 @@ VERSION = 1
 HELLO = f"hello {VERSION}"
 LONGEST_LINE = 2**24
 OWN_GENERATOR = -1
+# The two operations of a port that keeps a CartPole's state, and their replies.
+ENV_RESET, ENV_STEP = "env_reset", "env_step"
+STARTED = fields("x x_dot theta theta_dot")
+STEPPED = STARTED + fields("reward terminated:integer truncated:integer")
 
 SPELLINGS = {"true": 1.0, "false": 0.0, "∞": math.inf, "-∞": -math.inf}
 # Fortran's 1.0D+00 and Julia's 1.0f0; Julia's Inf32; C's nan(ind); old Microsoft C's 1.#INF.
@@ -116,6 +120,8 @@ def read_request(line: str) -> tuple[Operation, Values]:
 
 
 def write_reply(operation: Operation, answer: Answer) -> str:
+    if answer is UNSUPPORTED:
+        return UNSUPPORTED.reason
     if isinstance(answer, Refusal):
         return " ".join(["error", *answer.reason.split()])
     return " ".join(write_fields(operation.reply, answer))
@@ -123,12 +129,21 @@ def write_reply(operation: Operation, answer: Answer) -> str:
 
 def read_reply(operation: Operation, line: str, precision: Precision) -> Answer:
     tokens = line.split()
+    if tokens[:1] == [UNSUPPORTED.reason]:
+        return UNSUPPORTED
     if tokens[:1] == ["error"]:
         return Refusal(" ".join(tokens[1:])[:300])
     numbers = read_numbers(tokens)
     if precision is FLOAT32 or operation.reply[0].kind == "float32":
         numbers = list(map(widen, numbers))
     return read_fields(operation.reply, numbers)
+
+
+def read_shown(shown: Sequence[Field], line: str, precision: Precision) -> list[float]:
+    """The reply to `env_reset` or `env_step`."""
+    numbers = read_numbers(line.split())
+    read_fields(shown, numbers)
+    return list(map(widen, numbers)) if precision is FLOAT32 else numbers
 
 
 def widen(number: float) -> float:
@@ -140,6 +155,8 @@ def widen(number: float) -> float:
 def write_declaration(declaration: Declaration) -> str:
     exact, own = declaration.exact, declaration.own
     words = ["rlref", str(VERSION), declaration.precision.name]
+    if declaration.is_stateful:
+        words += [ENV_RESET, ENV_STEP]
     for source, names in ("tape", exact - own), ("both", exact & own), ("own", own - exact):
         if names:
             words += [source, *(name for name in OPERATIONS if name in names)]
@@ -158,6 +175,8 @@ def read_declaration(line: str) -> Declaration:
     for word in words[3:]:
         if word in ("tape", "own", "both"):
             source = word
+        elif word in (ENV_RESET, ENV_STEP, "seed"):
+            continue
         elif word not in OPERATIONS:
             raise Garbled(f"the port declares {reprlib.repr(word)}, which is not an operation")
         else:
@@ -165,6 +184,11 @@ def read_declaration(line: str) -> Declaration:
                 exact.add(word)
             if source != "tape" and OPERATIONS[word].random:
                 own.add(word)
-    if not exact | own:
+    is_stateful = ENV_STEP in words
+    if is_stateful != (ENV_RESET in words):
+        raise Garbled(f"{ENV_RESET} and {ENV_STEP} must be declared together")
+    if not (exact or own or is_stateful):
         raise Garbled("the port declares no operation")
-    return Declaration(PRECISIONS[words[2]], frozenset(exact), frozenset(own))
+    takes_a_seed = not {"seed", "own", "both"}.isdisjoint(words)
+    precision = PRECISIONS[words[2]]
+    return Declaration(precision, frozenset(exact), frozenset(own), is_stateful, takes_a_seed)

@@ -4,12 +4,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import BinaryIO, TypeVar
 
+import msgspec
+
 from rlref.conformance.subjects.shared.cases import Answer
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.targets.channel import Channel
 from rlref.conformance.targets.errors import PortBroke
+from rlref.conformance.targets.functions.finding import Uses
 from rlref.conformance.targets.functions.module import ModulePort
+from rlref.conformance.targets.functions.port import Introduction
 from rlref.conformance.targets.functions.process import ProcessPort
 from rlref.conformance.targets.functions.serve import answer_lines, reply_to
 from rlref.conformance.targets.functions.watched_wire import (
@@ -20,19 +24,25 @@ from rlref.conformance.targets.functions.watched_wire import (
     write_watched_reply,
     write_watched_request,
 )
-from rlref.conformance.targets.loading import load_module
+from rlref.conformance.targets.sources.loading import load_module
 from rlref.conformance.targets.worker import Say, hear, raise_if_trouble, start_worker
 
 T = TypeVar("T")
+PRECISIONS = "precisions"
+
+
+def as_line(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 class WorkerPort(ProcessPort):
     can_be_watched = True
 
-    def __init__(self, name: str, timeout: float) -> None:
+    def __init__(self, name: str, uses: Uses, timeout: float) -> None:
         def start() -> Channel:
-            channel = start_worker(serve_module, [name], timeout)
-            self.other_names = hear(channel, f"load {name}", timeout).split()[1:]
+            channel = start_worker(serve_module, [name, as_line(uses)], timeout)
+            said = hear(channel, f"load {name}", timeout)
+            self.introduction = msgspec.json.decode(said, type=Introduction)
             return channel
 
         super().__init__(start, timeout)
@@ -49,6 +59,12 @@ class WorkerPort(ProcessPort):
             error.request = error.request.rpartition("| ")[2]
             raise
 
+    def precisions(self) -> dict[str, str]:
+        if self.channel.closed:
+            return {}
+        (line,) = self.exchange([PRECISIONS], str)
+        return msgspec.json.decode(line, type=dict[str, str])
+
     def hear(self, request: str, read: Callable[[str], T], timeout: float) -> T:
         line = self.channel.receive(request, timeout)
         raise_if_trouble(self.channel, line, request)
@@ -62,11 +78,15 @@ class WorkerPort(ProcessPort):
 
 
 def serve_module(arguments: list[str], requests: BinaryIO, replies: BinaryIO, say: Say) -> None:
-    port = ModulePort(load_module(arguments[0]))
+    uses = msgspec.json.decode(arguments[1], type=Uses)
+    loaded = load_module(arguments[0], uses.wanted)
+    port = ModulePort(loaded.module, uses=uses, source=loaded)
     say("ready")
-    say(" ".join(["names", *port.other_names]))
+    say(as_line(port.introduction))
 
     def reply(line: str) -> str:
+        if line.strip() == PRECISIONS:
+            return as_line(port.precisions())
         if not line.startswith(WORD):
             return reply_to(port, line)
         operation, request = read_watched_request(line)

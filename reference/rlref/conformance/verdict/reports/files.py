@@ -3,10 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from xml.etree import ElementTree
 
 import msgspec
+from msgspec import Struct
 
 from rlref.conformance.verdict.reports.text import (
     breakage_lines,
@@ -20,11 +21,15 @@ from rlref.conformance.verdict.reports.text import (
 from rlref.conformance.verdict.result import Result
 
 
-def as_json(result: Result) -> str:
+def as_json(result: Struct) -> str:
     return json.dumps(msgspec.to_builtins(result), indent=2) + "\n"
 
 
 def as_junit(result: Result, seconds: Mapping[str, float] = {}) -> str:
+    return as_xml([junit_suite(result, seconds)])
+
+
+def junit_suite(result: Result, seconds: Mapping[str, float] = {}) -> ElementTree.Element:
     """`seconds` is what each part of the check took. An operation's cases share its time."""
     suite = ElementTree.Element("testsuite", name=printable(f"rlref check {result.target}"))
 
@@ -63,8 +68,12 @@ def as_junit(result: Result, seconds: Mapping[str, float] = {}) -> str:
     suite.set("tests", str(len(suite)))
     for total, outcome in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):
         suite.set(total, str(len(suite.findall(f"*/{outcome}"))))
+    return suite
+
+
+def as_xml(suites: Sequence[ElementTree.Element]) -> str:
     root = ElementTree.Element("testsuites")
-    root.append(suite)
+    root.extend(suites)
     ElementTree.indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
@@ -75,18 +84,23 @@ def fenced(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
+def escaped(text: str) -> str:
+    """For a cell of a table, where it must stay text."""
+    return re.sub(r"[!-&*<>@\[-`{-~]|:(?=//)|(?<=www)\.", r"\\\g<0>", printable(text))
+
+
 def table_of_findings(result: Result) -> str:
     rows = ["| Finding | Clause | Operation | What |", "|---|---|---|---|"]
     for finding in result.findings:
-        what = re.sub(r"[^\w\s.,;:'=()/+-]|_", r"\\\g<0>", gist(finding))
+        what = escaped(gist(finding))
         rows.append(
             f"| {label(finding).lower()} | {finding.clause} | `{finding.operation}` | {what} |"
         )
     return "\n".join(rows)
 
 
-def as_markdown(result: Result) -> str:
-    parts = [f"## rlref: {result.verdict}"]
+def as_markdown(result: Result, heading: str = "") -> str:
+    parts = [heading or f"## rlref: {result.verdict}"]
     if result.findings:
         parts.append(table_of_findings(result))
     parts += map(fenced, [headline(result), *sections(result)])

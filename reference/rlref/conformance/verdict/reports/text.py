@@ -3,8 +3,9 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from rlref.conformance.evidence.records import Unjudged
+from rlref.conformance.evidence.records import Narrowing, Unjudged
 from rlref.conformance.subjects.shared.clauses import clauses
+from rlref.conformance.subjects.usage import GYM
 from rlref.conformance.targets.errors import Breakage
 from rlref.conformance.verdict.result import Check, Finding, Result
 
@@ -131,6 +132,19 @@ def by_reason(result: Result, undecided: bool) -> dict[str, str]:
     return {reason: names(group) for reason, group in groups.items()}
 
 
+def narrowness(narrowing: Narrowing) -> str:
+    fixed = ", ".join(f"{name} = {value}" for name, value in narrowing.fixed.items())
+    parts = [f"{narrowing.operation} was judged on {counted(narrowing.answered, 'case')}"]
+    parts += [f"all with {fixed}"] * bool(fixed)
+    parts += [f"and did not support {narrowing.unsupported:,} more"] * bool(narrowing.unsupported)
+    return ", ".join(parts)
+
+
+def is_partial(result: Result) -> bool:
+    """A program that offers only an environment has left out nothing that it set out to do."""
+    return bool(result.left_out) and {check.operation for check in result.checks} != {GYM}
+
+
 def scope_lines(result: Result) -> Iterator[str]:
     if result.checks:
         judged = f"{len({check.clause for check in result.checks})} of the {len(clauses())} clauses"
@@ -138,6 +152,7 @@ def scope_lines(result: Result) -> Iterator[str]:
         yield row("judged", f"{judged}, in {cases}, at {result.precision} accuracy")
     for cause in result.accepted:
         yield row("accepted", f"{cause.line}: {cause.advice}")
+    yield from (row("narrowed", narrowness(each)) for each in result.narrowed)
     yield from (row("note", note) for note in result.notes)
     for name in dict.fromkeys(sample.name for sample in result.samples):
         alike = [sample for sample in result.samples if sample.name == name]
@@ -146,7 +161,7 @@ def scope_lines(result: Result) -> Iterator[str]:
         yield row("sampled", f"{sizes} {name}: detects a gap of {gaps} between CDFs")
     for reason, which in by_reason(result, undecided=False).items():
         yield row("not judged", f"{which}: {reason}")
-    if result.left_out:
+    if is_partial(result):
         yield row("left out", f"not offered, so not judged: {', '.join(result.left_out)}")
 
 
@@ -159,7 +174,8 @@ def headline(result: Result) -> str:
     remarks += [counted(len(result.problems), "other problem")] * bool(result.problems)
     if unjudged := {each.clause for each in result.not_judged}:
         remarks.append(f"{counted(len(unjudged), 'clause')} not judged")
-    remarks += [f"{counted(len(result.left_out), 'operation')} left out"] * bool(result.left_out)
+    remarks += [f"{counted(len(result.narrowed), 'operation')} narrowed"] * bool(result.narrowed)
+    remarks += [f"{counted(len(result.left_out), 'operation')} left out"] * is_partial(result)
     summary = f" ({', '.join(remarks)})" if remarks else ""
     advice = f". {HOW_TO_ACCEPT}" if has_only_choices(result) else ""
     return f"{result.verdict.upper()}: {printable(result.target)}{summary}{advice}"

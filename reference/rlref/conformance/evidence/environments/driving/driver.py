@@ -23,6 +23,7 @@ from rlref.conformance.evidence.environments.reach import (
 )
 from rlref.conformance.subjects.cartpole.error_bounds import FLOAT32_BAND
 from rlref.conformance.subjects.cartpole.model import Physics
+from rlref.conformance.targets.environments.environment import OF_SEEDS
 from rlref.core.cartpole import TIME_LIMIT
 
 # How near a landing should come to each limit, as a share of it, and how often to try.
@@ -200,4 +201,5 @@ class Driver:
             try_each_lanes_starts(self.recorder)
 
     def try_seeds(self) -> None:
-        try_seeds(self.recorder, self.third_seed)
+        if self.recorder.env.cannot_show.isdisjoint(OF_SEEDS):
+            try_seeds(self.recorder, self.third_seed)

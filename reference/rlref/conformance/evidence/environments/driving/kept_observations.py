@@ -8,6 +8,7 @@ import numpy as np
 from rlref.conformance.evidence.environments.journal import Journal
 from rlref.conformance.evidence.environments.trace import float32_text
 from rlref.conformance.evidence.records import Example
+from rlref.conformance.subjects.shared.arrays import on_the_host
 
 # Each observation is kept for a few calls. A few are kept to the end of the phase, because a pool
 # of buffers may take long to come round.
@@ -43,7 +44,7 @@ class Keeper:
 
     def compare(self, kept: Kept) -> None:
         try:
-            now = np.asarray(kept.value, kept.dtype).tobytes()
+            now = np.asarray(on_the_host(kept.value), kept.dtype).tobytes()
         except Exception:  # its memory has been given back, as JAX's may be
             now = b""
         self.journal.count("ENV-6", None if now == kept.as_returned else change(kept, now))

@@ -75,6 +75,7 @@ class Attempt:
     def run_remaining_phases(self) -> None:
         plan, journal, summary = self.plan, self.journal, self.journal.summary
         summary.description, summary.earlier_calls = self.env.description(), journal.calls
+        summary.convention, summary.cannot_show = self.env.convention(), self.env.cannot_show
         # A fresh environment gets fresh seeds, or its starts would repeat the earlier ones.
         restart = (summary.phases_begun,) if summary.phases_begun else ()
         seeds = np.random.SeedSequence(plan.seed, spawn_key=restart)

@@ -25,8 +25,11 @@ class Judge:
         self.steps = lru_cache(maxsize=6)(partial(step_comparisons, self.trace, named_lanes))
         self.own_steps, self.own_samples = self.steps(self.model), self.samples(self.model)
         tallies = drive.summary.tallies | {"ENV-5": float32_tally(drive.trace)}
+        kept = tallies.keys() - drive.summary.cannot_show
         self.tallies = Tallies(
-            {clause: each for clause, each in tallies.items() if each.cases}, self.model
+            {clause: tallies[clause] for clause in kept if tallies[clause].cases},
+            self.model,
+            are_starts_sound=not any(sample.failed for sample in self.own_samples),
         )
 
     def samples(self, model: Model) -> list[SampleComparison]:

@@ -12,6 +12,7 @@ from rlref.conformance.evidence.records import Example
 from rlref.conformance.evidence.witness import Part, Witness
 from rlref.conformance.subjects.cartpole import interface_stages
 from rlref.conformance.subjects.cartpole.interface_stages import ANY_WAY, STAGE_OF
+from rlref.conformance.subjects.shared.clauses import foundations
 from rlref.conformance.subjects.shared.stages import Alternative, Model, alternatives_in
 from rlref.conformance.subjects.usage import GYM
 
@@ -37,12 +38,18 @@ def tally_comparison(clause: str, tally: Tally, model: Model) -> Comparison:
 class Tallies(Witness):
     operation = GYM
 
-    def __init__(self, tallies: Mapping[str, Tally], oracle: Model) -> None:
+    def __init__(self, tallies: Mapping[str, Tally], oracle: Model, are_starts_sound: bool) -> None:
+        self.are_starts_sound = are_starts_sound
         self.tallies = {clause: tallies[clause] for clause in STAGE_OF if clause in tallies}
         self.comparisons = [tally_comparison(*each, oracle) for each in self.tallies.items()]
 
     def alternatives(self) -> Sequence[Alternative]:
-        return alternatives_in(interface_stages)
+        """What a seed does to starts is not named beside a fault in the starts themselves."""
+        return [
+            each
+            for each in alternatives_in(interface_stages)
+            if self.are_starts_sound or "RAND-1" not in foundations(each.clauses[0])
+        ]
 
     def distance(self, model: Model, most: float = math.inf) -> float:
         differences = (

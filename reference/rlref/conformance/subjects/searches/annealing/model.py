@@ -1,11 +1,13 @@
 """The annealed search and the Metropolis search, as a model's stages make them."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from rlref.conformance.subjects.searches.annealing import metropolis_stages, stages, step_stages
 from rlref.conformance.subjects.searches.scores import N_OBSERVATIONS, EpisodeScores, ScriptedScores
 from rlref.conformance.subjects.shared.draws import Role, drawn_for
+from rlref.conformance.subjects.shared.error_bounds import Undetermined
 from rlref.conformance.subjects.shared.fields import Record
 from rlref.conformance.subjects.shared.stages import Model
 from rlref.core.annealing import Iteration
@@ -80,6 +82,8 @@ class Climb:
         """The start, then each iteration. The last one's best θ is the result."""
         start = self.model[stages.start](settings.n_params, draws)
         score = self.model[stages.start_score](evaluate, start)
+        if score == -math.inf and not settings.n_iter:
+            raise Undetermined("nothing is scored")
         first = self.begin(start, score, settings)
         if settings.heat is None:
             *earlier, last = self.annealed(evaluate, first, settings, draws)

@@ -51,5 +51,6 @@ def cartpole_generations() -> Iterator[Alternatives]:
         for source in sources()
     )
     yield (Run((2, 200, 40, 1, 0.5, 25), toppling_generation(200, s)) for s in sources())
-    yield [Run((50, 200, 40, 1, 0.5, 60), toppling_generation(200, Source(0)))]
+    for fading in 60, 25:
+        yield [Run((50, 200, 40, 1, 0.5, fading), toppling_generation(200, Source(0)))]
     yield from ([generation_of(*pair) for pair in pairs] for pairs in contests())

@@ -128,6 +128,9 @@ class CrossEntropyMethod(CartpoleSearch):
         # Both candidates of both iterations score 500; one normal value is 4.5.
         first = *normal_draws(DRIFTING, 0.75), *normal_draws(DRIFTING, 0.5), *DRIFTING_DRAWS
         yield 2, 2, 2, 1, 0, 25, tape(*first, *normal_draws([-1, 1, 1, 1], 1) * 2, *DRIFTING_DRAWS)
+        # Only the elite does, which tells a stop on the population's score from one on the best.
+        first = *normal_draws(DRIFTING, 0.75), *normal_draws([-1, 0, -1, -1], 1), *DRIFTING_DRAWS
+        yield 2, 2, 1, 1, 0, 25, tape(*first, *normal_draws([-1, 1, 1, 1], 1) * 2, *DRIFTING_DRAWS)
 
     def any_inputs(self, source: InputSource) -> tuple[Any, ...]:
         return source.integer(1, 3), *any_gaussian(source, 5), source.draws()

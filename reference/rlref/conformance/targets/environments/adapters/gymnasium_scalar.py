@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rlref.conformance.subjects.shared.arrays import in_the_library_of
 from rlref.conformance.targets.environments.calls import Monitor
 from rlref.conformance.targets.environments.environment import Stepped, Table
 from rlref.conformance.targets.environments.gymnasium_style import (
     GymnasiumStyle,
-    has_reset_and_step,
+    follows_gymnasium,
     lane_count,
     left_and_right,
 )
@@ -21,16 +22,15 @@ class GymnasiumScalar(GymnasiumStyle):
 
     @staticmethod
     def recognises(env: Any) -> bool:
-        return has_reset_and_step(env) and lane_count(env) is None
+        return follows_gymnasium(env) and lane_count(env) is None
 
     def reset(self, seed: int | None) -> Table:
         return [[*self.call_reset(seed, ()).tolist(), 0, 0, 0]]
 
     def step(self, actions: Sequence[Action]) -> Stepped:
         calls, pushed = self.calls, self.right if actions[0] else self.left
-        observation, reward, terminated, truncated, info = self.call_step(
-            pushed.copy() if pushed.ndim else pushed[()]
-        )
+        action = in_the_library_of(calls.latest, pushed.copy() if pushed.ndim else pushed[()])
+        observation, reward, terminated, truncated, info = self.call_step(action)
         row = calls.observations(observation, ()).tolist()
         row.append(calls.number("the reward", reward))
         row.append(calls.number("terminated", terminated))

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
+from rlref.conformance.subjects.shared.arrays import in_the_library_of
+from rlref.conformance.targets.blame import blaming_the_port
 from rlref.conformance.targets.environments.calls import Monitor
 from rlref.conformance.targets.environments.environment import (
     Starts,
@@ -20,31 +22,34 @@ from rlref.conformance.targets.environments.environment import (
 )
 from rlref.conformance.targets.environments.gymnasium_style import (
     GymnasiumStyle,
-    has_reset_and_step,
+    follows_gymnasium,
     lane_count,
     left_and_right,
 )
+from rlref.conformance.targets.environments.tables import ended_lanes, table_of
 from rlref.conformance.targets.environments.traits import attribute, class_name
 from rlref.conformance.targets.errors import PortBroke
-from rlref.conformance.targets.loading import blaming_the_port
 from rlref.core.notation import Action, Array
 
 MOST_WRAPPERS = 100
 
 
 class GymnasiumVector(GymnasiumStyle):
+    lanes_attribute = "num_envs"
+
     def __init__(self, env: Any, monitor: Monitor) -> None:
         super().__init__(env, monitor)
-        self.is_vector, self.num_envs = True, checked_lanes(lane_count(env) or 0)
+        self.is_vector = True
+        self.num_envs = checked_lanes(lane_count(env, self.lanes_attribute) or 0)
         self.left, self.right = left_and_right(env, (self.num_envs,))
         # Finding out may take calls, so it waits for `reset`.
         self.resets_by_hand: bool | None = None
 
     @staticmethod
     def recognises(env: Any) -> bool:
-        return has_reset_and_step(env) and lane_count(env) is not None
+        return follows_gymnasium(env) and lane_count(env) is not None
 
-    def description(self) -> str:
+    def judged_class(self) -> str:
         """The class inside all the wrappers, and that of its lanes if it holds a list of them."""
         lanes = attribute(attribute(self.env, "unwrapped", self.env), "envs")
         if isinstance(lanes, list | tuple) and lanes:
@@ -84,15 +89,10 @@ class GymnasiumVector(GymnasiumStyle):
         return not restarted.any()
 
     def step(self, actions: Sequence[Action]) -> Stepped:
-        shape = (self.num_envs,)
         pushed = np.where(np.reshape(actions, self.left.shape), self.right, self.left)
-        observations, reward, terminated, truncated, info = self.call_step(pushed)
-        table = np.empty((self.num_envs, 7))
-        table[:, :4] = self.calls.observations(observations, shape)
-        table[:, 4] = self.calls.numbers("the reward", reward, shape)
-        table[:, 5] = self.calls.numbers("terminated", terminated, shape)
-        table[:, 6] = self.calls.numbers("truncated", truncated, shape)
-        ended = np.flatnonzero(np.logical_or(table[:, 5], table[:, 6])).tolist()
+        *shown, info = self.call_step(in_the_library_of(self.calls.latest, pushed))
+        table = table_of(self.calls, self.num_envs, *shown)
+        ended = ended_lanes(table)
         finals = self.final_observations(info, ended) if ended else {}
         self.calls.end()
 

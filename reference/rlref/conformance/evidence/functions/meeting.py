@@ -1,0 +1,57 @@
+"""The first questions to an operation: which parameters it fixes, and its precision."""
+
+from dataclasses import replace
+
+from rlref.conformance.evidence.functions.context import Context
+from rlref.conformance.evidence.functions.exact import PATIENCE
+from rlref.conformance.evidence.functions.vector_files import stored_vectors
+from rlref.conformance.evidence.functions.vectors import vectors
+from rlref.conformance.subjects.shared.cases import is_unsupported
+from rlref.conformance.subjects.shared.fields import Values
+from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.shared.precision import FLOAT32
+from rlref.conformance.subjects.shared.stages import REFERENCE
+
+
+def takes(context: Context, request: Values, has_tape: bool) -> bool:
+    if has_tape:
+        answers = context.ask([request], patience=PATIENCE)
+    else:
+        answers = context.ask([request | {"draws": None}], seed=context.seed, patience=PATIENCE)
+    return not any(map(is_unsupported, answers))
+
+
+def with_its_fixed_parameters(context: Context, has_tape: bool) -> Context:
+    """If it takes no request off its defaults, they are all put back and then freed one by one."""
+    operation, precision = context.operation, context.oracle.precision
+    fixed = {name: precision.round(value) for name, value in operation.defaults.items()}
+    if not fixed:
+        return context
+    requests = (case.request for case in stored_vectors(operation, precision))
+    unusual = next(each for each in requests if all(each[name] != fixed[name] for name in fixed))
+
+    def takes_with(names: list[str]) -> bool:
+        return takes(context, operation.fixing(names).as_fixed(unusual, precision), has_tape)
+
+    if takes_with([]):
+        return context
+    names = list(fixed)
+    for name in fixed:
+        if (others := [each for each in names if each != name]) and takes_with(others):
+            names = others
+    if len(names) == len(fixed) and not takes_with(names):
+        return context  # it has some other reason
+    return replace(context, operation=operation.fixing(names))
+
+
+def at_its_own_precision(context: Context, has_tape: bool) -> Context:
+    """A Python function's results say what it works in, unless its module has declared that."""
+    if not context.port.shows_precisions:
+        return context
+    operation = context.operation
+    cases = vectors(operation, Oracle(REFERENCE, context.oracle.precision))
+    for case in cases[:1] if operation.random else cases[:1] + cases[-1:]:
+        takes(context, case.request, has_tape)
+    if context.port.precisions().get(operation.name) != FLOAT32.name:
+        return context
+    return replace(context, oracle=Oracle(context.oracle.model, FLOAT32))

@@ -1,0 +1,52 @@
+"""The ports that the gate is timed on, written to a folder."""
+
+import re
+import shutil
+
+from rlref.conformance.subjects.shared.clauses import SPEC
+
+SUBMISSION = """
+import numpy as np
+
+def discounted_returns(rewards, gamma):
+    returns, g = [], 0.0
+    for reward in rewards[::-1]:
+        g = reward + gamma * g
+        returns.append(g)
+    return returns{order}
+
+def softmax_prob_right(theta):
+    exponentials = np.exp(theta - {shift})
+    return exponentials[1] / exponentials.sum()
+
+def score_function(theta, action):
+    p = softmax_prob_right(theta)
+    return np.eye(2)[action] - [1 - p, p]
+"""
+
+
+def with_slips(folder):
+    copy = shutil.copytree(SPEC / "ports/javascript", folder / "slipped")
+    text = (copy / "algorithms.mjs").read_text("utf-8")
+    for old, new in ("= 9.8;", "= 9.81;"), ("Score > bestScore", "Score >= bestScore"):
+        assert old in text
+        text = text.replace(old, new)
+    (copy / "algorithms.mjs").write_text(text, "utf-8")
+    return copy / "port.mjs"
+
+
+def stateful(folder):
+    """The porting page's class, with CartPole-v1's time limit."""
+    page = (SPEC / "guide/porting.md").read_text("utf-8")
+    for name, text in re.findall(r"^```js file=(\S+)\n(.*?)^```", page, re.M | re.S):
+        (folder / name).write_text(text.replace(">= 200", ">= 500"), "utf-8")
+    return folder / "main.mjs"
+
+
+def marked(folder):
+    """Thirty files of three functions each, half of them with a bug or two."""
+    (folder / "class").mkdir()
+    for n in range(30):
+        order, shift = "" if n % 3 == 0 else "[::-1]", 0 if n % 4 == 0 else "max(theta)"
+        (folder / f"class/{n}.py").write_text(SUBMISSION.format(order=order, shift=shift))
+    return folder / "class"
