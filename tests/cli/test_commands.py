@@ -52,7 +52,7 @@ from tests.fakes import RLREF, fake
         ("export", "DIR"),
         ("--", "Missing command"),
         ("--version check --gym CartPole-v1", "--version goes alone"),
-        ("check --python=a.py --python b.py", "--python takes one value"),
+        ("check --gym=a --gym b", "--gym takes one value"),
         ("check python port.py --require all --json r.json", "would get --require, --json. Put"),
         ("check --seed 1 python port.py --json=r.json", "rlref check [OPTIONS] -- COMMAND"),
         ("check python port.py --strict -- more", "would get --strict"),

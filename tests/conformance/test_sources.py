@@ -66,7 +66,7 @@ def test_a_missing_library_that_is_used_is_named(use):
 def test_only_what_fits_is_suggested(tmp_path):
     (path := tmp_path / "a.py").write_text(
         "import os\nos.makedirs(__file__ + '.models')\n"
-        "def run_episode(env, weights): ...\ndef hill_climbing(env, policy): ...\n"
+        "def run_episode(env, weights): ...\ndef hill_climbing(agent): ...\n"
         "class Agent:\n  def compute_returns(self, rewards): ...\n"
         "def linear_action(w, seen): ..."
     )

@@ -108,5 +108,5 @@ def test_a_float32s_shortest_text_is_read_as_that_float32(value):
 def test_a_greeting_says_where_each_operations_draws_come_from():
     line = "rlref 1 float32 tape exact_value both cartpole_reset own standard_normal"
     exact, own = {"exact_value", "cartpole_reset"}, {"cartpole_reset", "standard_normal"}
-    assert wire.read_declaration(line) == Declaration(FLOAT32, exact, own)
+    assert wire.read_declaration(line) == Declaration(FLOAT32, exact, own, takes_a_seed=True)
     assert wire.write_declaration(wire.read_declaration(line)) == line

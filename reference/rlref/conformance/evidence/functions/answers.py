@@ -134,9 +134,16 @@ class Answers(Witness):
         self.steps_spent += model.steps_played - before
         return answer
 
+    @cached_property
+    def is_mostly_lost(self) -> bool:
+        """Then any model that divides by zero would seem to explain it."""
+        return sum(itertools.starmap(is_lost, self.answered)) > MOST_UNSURE * len(self.answered)
+
     def distances(self, answered: Answered, model: Model) -> dict[str, float] | None:
         """By field; None if the model neither agrees nor disagrees."""
         case, answer = answered
+        if self.is_mostly_lost and is_lost(case, answer):
+            return dict.fromkeys(case.expected, 1.0)
         modelled = self.modelled(case, model)
         if is_excused(case, answer, modelled):
             return {} if is_lost(case, answer) else None
@@ -206,7 +213,7 @@ class Answers(Witness):
         unfair, unsure = [], []
         for case, answer in cases:
             distances = self.distances((case, answer), model)
-            if distances is None or (not distances and is_lost(case, answer)):
+            if distances is None:
                 unsure.append((case, answer))
             elif distances and (own := self.own_case(case, model)) is None:
                 unfair.append((case, answer))
@@ -222,7 +229,7 @@ class Answers(Witness):
             yield from (
                 ((case, answer), case) for case, answer in unfair if wrong_fields(case, answer)
             )
-        # A model that leaves nearly everything open, or overflows on it, has reproduced nothing.
+        # A model that leaves nearly everything open has reproduced nothing.
         if len(unsure) > MOST_UNSURE * len(cases):
             yield from (
                 ((case, answer), case) for case, answer in unsure if wrong_fields(case, answer)
