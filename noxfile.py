@@ -51,6 +51,13 @@ def faults(session: nox.Session) -> None:
     pytest(session, *PARALLEL, "tests/proofs/test_catalogue.py", "tests/proofs/test_long_runs.py")
 
 
+@nox.session(venv_backend="venv")  # pip, which can be given a CPU build of PyTorch
+def audit(session: nox.Session) -> None:
+    """Sound and faulty training scripts, and the guide's page. It installs PyTorch."""
+    install(session, "test", "torch", also=("matplotlib",))
+    pytest(session, *PARALLEL, "tests/auditing")
+
+
 @nox.session
 def docs(session: nox.Session) -> None:
     """Run the examples and commands in the README and the guide. Needs cc, node and a shell."""

@@ -12,7 +12,7 @@ jobs:
       fail-fast: false
       matrix:
         python: ["3.11"]
-        session: [tests, oldest, lint, ports, package, docs, faults]
+        session: [tests, oldest, lint, ports, package, docs, audit, faults]
         include:
           - { python: "3.12", session: tests }
           - { python: "3.13", session: tests }

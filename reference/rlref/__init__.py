@@ -46,23 +46,26 @@ from rlref.public.randomness import Tape
 
 if TYPE_CHECKING:
     from rlref import studies
+    from rlref.auditing.running import assert_sound, audit
     from rlref.conformance.gate import assert_conforms, check
     from rlref.conformance.targets.errors import UsageError
     from rlref.conformance.verdict.result import Result
 else:
     # The gate and the studies are slow to import, so they load on first use.
     ON_DEMAND = {
-        "check": "gate",
-        "assert_conforms": "gate",
-        "Result": "verdict.result",
-        "UsageError": "targets.errors",
+        "check": "conformance.gate",
+        "assert_conforms": "conformance.gate",
+        "audit": "auditing.running",
+        "assert_sound": "auditing.running",
+        "Result": "conformance.verdict.result",
+        "UsageError": "conformance.targets.errors",
     }
 
     def __getattr__(name):
         if name == "studies":
             return import_module("rlref.studies")
         if name in ON_DEMAND:
-            return getattr(import_module(f"rlref.conformance.{ON_DEMAND[name]}"), name)
+            return getattr(import_module(f"rlref.{ON_DEMAND[name]}"), name)
         raise AttributeError(f"module 'rlref' has no attribute {name!r}")
 
 
@@ -80,6 +83,8 @@ __all__ = [
     "UsageError",
     "annealed_search",
     "assert_conforms",
+    "assert_sound",
+    "audit",
     "cartpole_observe",
     "cartpole_reset",
     "cartpole_step",

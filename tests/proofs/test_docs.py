@@ -35,12 +35,20 @@ def matches(shown, printed):
     return re.fullmatch(".*".join(map(re.escape, parts)), printed.strip(), re.S)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [p for p in PAGES if re.search("```(console|python)", p.read_text("utf-8"))],
-    ids=lambda page: page.name,
-)
+# The audit's page needs PyTorch, so `nox -s audit` runs it.
+WITH_EXAMPLES = [
+    page
+    for page in PAGES
+    if re.search("```(console|python)", page.read_text("utf-8")) and page.name != "audit.md"
+]
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_run_and_print_what_is_shown(page, tmp_path):
+    run_examples(page, tmp_path)
+
+
+def run_examples(page, tmp_path):
     for language, name, text in BLOCK.findall(page.read_text("utf-8")):
         if name:
             (tmp_path / name).write_text(text, "utf-8")
@@ -49,7 +57,9 @@ def test_examples_run_and_print_what_is_shown(page, tmp_path):
         elif language == "console":
             for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
                 done = shell(command, tmp_path)
-                assert done.returncode == ("DOES NOT CONFORM" in shown), done.stdout + done.stderr
+                assert done.returncode == bool(re.search("NOT (CONFORM|SOUND)", shown)), (
+                    done.stdout + done.stderr
+                )
                 assert not shown or matches(shown, done.stdout), done.stdout
 
 

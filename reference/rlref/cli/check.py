@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from rlref.cli.parsing import Choices
-from rlref.cli.reporting import Paths, Views, reporting
+from rlref.cli.reporting import Paths, reporting, views_of_many, views_of_one
 from rlref.cli.stopwatch import Stopwatch
 
 
@@ -52,8 +52,6 @@ def check(
     """
     from rlref.conformance import gate, marking
     from rlref.conformance.targets.sources.folders import files_named, is_a_folder_of_files
-    from rlref.conformance.verdict.marks import Mark, Marks
-    from rlref.conformance.verdict.reports import files, tables, text
 
     options: dict[str, Any] = {
         "command": command,
@@ -77,14 +75,8 @@ def check(
     paths = Paths(json, junit, markdown, csv)
 
     if len(names) > 1 or any(map(is_a_folder_of_files, names)):
-        views = Views(
-            tables.as_table,
-            files.as_json,
-            tables.table_as_junit,
-            tables.table_as_markdown,
-            tables.as_csv,
-        )
-        raise Exit(reporting(partial(marking.mark_all, names, **options), views, paths, inputs))
+        marked = partial(marking.mark_all, names, **options)
+        raise Exit(reporting(marked, views_of_many(), paths, inputs))
 
     def judge(progress: Callable[[str], None]) -> Any:
         watched = stopwatch.watching(progress)
@@ -92,11 +84,4 @@ def check(
         stopwatch.note("")
         return result
 
-    views = Views(
-        text.as_text,
-        files.as_json,
-        partial(files.as_junit, seconds=stopwatch.seconds),
-        files.as_markdown,
-        lambda result: tables.as_csv(Marks(files=(Mark.of(result.target, result),))),
-    )
-    raise Exit(reporting(judge, views, paths, inputs))
+    raise Exit(reporting(judge, views_of_one(stopwatch.seconds), paths, inputs))

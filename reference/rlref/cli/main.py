@@ -6,8 +6,8 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rlref.cli import check, demo, ending, export, serve, study
-from rlref.cli.parsing import Command, CommandWithPort, Group
+from rlref.cli import audit, check, demo, ending, export, serve, study
+from rlref.cli.parsing import Command, CommandWithArguments, CommandWithPort, Group
 from rlref.cli.terminal import complain, show
 from rlref.conformance.targets.errors import PortBroke, UsageError
 
@@ -15,6 +15,7 @@ WRONG_USAGE, BROKE = 2, 3
 
 app = typer.Typer(cls=Group, add_completion=False, rich_markup_mode=None)
 app.command(cls=CommandWithPort, context_settings={"allow_interspersed_args": False})(check.check)
+app.command(cls=CommandWithArguments)(audit.audit)
 app.command(cls=Command)(serve.serve)
 app.command(cls=Command)(export.export)
 app.add_typer(demo.app, name="demo")

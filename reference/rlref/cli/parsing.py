@@ -13,6 +13,7 @@ from typer.core import TyperCommand, TyperGroup, TyperOption
 from rlref.cli.terminal import complain, tolerating_a_closed_pipe
 from rlref.conformance.targets.errors import UsageError
 
+PASSED_ON = "rlref.arguments"
 Choices = Annotated[
     list[str] | None,
     Option(metavar="NAME=VALUE", help="A deviation from the reference, such as time-limit=200."),
@@ -70,3 +71,12 @@ class CommandWithPort(Command):
         if alike := our_options_in(port):
             complain(f"the port gets {alike}; rlref reads only options that come before the --")
         return rest
+
+
+class CommandWithArguments(Command):
+    """What follows `--` is a script's, and is kept apart from the command's own words."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[PASSED_ON] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])

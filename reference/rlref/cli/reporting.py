@@ -1,7 +1,8 @@
 """Running a judgement, and sending its reports where they were asked for."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,31 @@ class Views(NamedTuple):
     junit: View
     markdown: View
     csv: View
+
+
+def views_of_one(seconds: Mapping[str, float] = {}) -> Views:
+    from rlref.conformance.verdict.marks import Mark, Marks
+    from rlref.conformance.verdict.reports import files, tables, text
+
+    return Views(
+        text.as_text,
+        files.as_json,
+        partial(files.as_junit, seconds=seconds),
+        files.as_markdown,
+        lambda result: tables.as_csv(Marks(files=(Mark.of(result.target, result),))),
+    )
+
+
+def views_of_many() -> Views:
+    from rlref.conformance.verdict.reports import files, tables
+
+    return Views(
+        tables.as_table,
+        files.as_json,
+        tables.table_as_junit,
+        tables.table_as_markdown,
+        tables.as_csv,
+    )
 
 
 def reporting(

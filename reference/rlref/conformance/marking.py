@@ -17,11 +17,18 @@ from rlref.conformance.targets.errors import UsageError
 from rlref.conformance.targets.functions.finding import read_uses
 from rlref.conformance.targets.sources.folders import files_named
 from rlref.conformance.verdict.marks import Mark, Marks
+from rlref.conformance.verdict.result import Result
+
+Judge = Callable[[str], Result]
 
 
-def mark(file: str, options: dict[str, Any]) -> Mark:
+def check_file(file: str, **options: Any) -> Result:
+    return gate.check(python=file, **options)
+
+
+def mark(judge: Judge, file: str) -> Mark:
     try:
-        return Mark.of(file, gate.check(python=file, **options))
+        return Mark.of(file, judge(file))
     except UsageError as error:
         return Mark(file, "wrong usage", problem=str(error))
     except Exception:  # the other files still deserve their verdicts
@@ -39,8 +46,11 @@ def mark_all(
     if options.get("accept"):
         raise UsageError("--accept writes one port's deviations, so it takes one file")
     options["use"] = read_uses(use, are_optional=True)
-    files = files_named(names)
-    marks = on_all_cores(partial(mark, options=options), files, progress)
+    return marks_of(partial(check_file, **options), names, progress)
+
+
+def marks_of(judge: Judge, names: Sequence[str], progress: Callable[[str], None]) -> Marks:
+    marks = on_all_cores(partial(mark, judge), files_named(names), progress)
     if len(marks) > 1 and len({each.problem for each in marks}) == 1 and marks[0].problem:
         raise UsageError(marks[0].problem)  # it is the options that are wrong
     return Marks(files=tuple(marks))

@@ -8,12 +8,13 @@ from rlref.conformance.subjects.shared.clauses import PACKAGE
 from rlref.conformance.targets.errors import PortBroke, UsageError
 
 
-def describe(error: BaseException) -> tuple[str, str]:
+def describe(error: BaseException, skips_libraries: bool = False) -> tuple[str, str]:
     """An exception in one line, and its traceback without rlref's own frames."""
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith((str(PACKAGE), "<frozen"))
+        if not (skips_libraries and "site-packages" in frame.filename)
     ]
     summary = " ".join(f"{type(error).__name__}: {error}".split())[:500]
     return summary, "".join(traceback.format_list(frames))

@@ -30,6 +30,10 @@ class Mark(Struct, frozen=True):
         return Mark(file, result.verdict, result)
 
     @property
+    def verdict_in_words(self) -> str:
+        return self.report.verdict_in_words if self.report else self.verdict
+
+    @property
     def exit_status(self) -> int:
         return GRAVEST_FIRST[self.verdict]
 

@@ -42,8 +42,17 @@ class Finding(Struct, frozen=True):
     nearest: tuple[str, ...] = ()  # deviations that come nearer its answers, but do not give them
 
 
+class Audit(Struct, frozen=True):
+    """What a training script was seen to compute."""
+
+    computes: str = ""  # empty unless it was identified
+    nearest: str = ""  # the estimator that came closest, if none fits
+    updates: int = 0
+    steps: int = 0
+
+
 class Result(Struct, frozen=True, kw_only=True):
-    """The report of one run of `rlref check`."""
+    """The report of one run of `rlref check` or `rlref audit`."""
 
     format_version: Literal[1, 2] = 1  # 2 only for the verdict that version 1 does not have
     rlref_version: str
@@ -63,10 +72,16 @@ class Result(Struct, frozen=True, kw_only=True):
     not_judged: tuple[Unjudged, ...] = ()
     accepted: tuple[Cause, ...] = ()  # the deviations that the port was held to
     narrowed: tuple[Narrowing, ...] = ()
+    audit: Audit | None = None
 
     @property
     def breakages(self) -> tuple[Breakage, ...]:
         return (self.breakage, *self.later_breakages) if self.breakage else ()
+
+    @property
+    def verdict_in_words(self) -> str:
+        words = {"conforms": "sound", "does not conform": "not sound"} if self.audit else {}
+        return words.get(self.verdict, self.verdict)
 
     @property
     def conforms(self) -> bool:

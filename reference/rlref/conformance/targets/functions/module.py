@@ -34,7 +34,7 @@ from rlref.conformance.targets.watching.generators import LentGenerator, Looping
 from rlref.conformance.targets.watching.watch import Watch, running
 from rlref.core.randomness import Draws
 
-ANSWERS_TO_READ_A_PRECISION = 8
+ANSWERS_TO_READ_A_PRECISION = 40
 
 
 class ModulePort:

@@ -31,7 +31,8 @@ def as_junit(result: Result, seconds: Mapping[str, float] = {}) -> str:
 
 def junit_suite(result: Result, seconds: Mapping[str, float] = {}) -> ElementTree.Element:
     """`seconds` is what each part of the check took. An operation's cases share its time."""
-    suite = ElementTree.Element("testsuite", name=printable(f"rlref check {result.target}"))
+    command = "audit" if result.audit else "check"
+    suite = ElementTree.Element("testsuite", name=printable(f"rlref {command} {result.target}"))
 
     def add(group: str, name: str, outcome: str = "", message: str = "", text: str = "") -> None:
         case = ElementTree.SubElement(suite, "testcase", classname=f"rlref.{group}", name=name)
@@ -100,7 +101,7 @@ def table_of_findings(result: Result) -> str:
 
 
 def as_markdown(result: Result, heading: str = "") -> str:
-    parts = [heading or f"## rlref: {result.verdict}"]
+    parts = [heading or f"## rlref: {result.verdict_in_words}"]
     if result.findings:
         parts.append(table_of_findings(result))
     parts += map(fenced, [headline(result), *sections(result)])

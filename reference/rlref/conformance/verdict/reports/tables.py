@@ -20,7 +20,7 @@ KINDS = {"bugs": "BUG", "choices": "CHOICE", "unexplained": "UNEXPLAINED", "warn
 
 
 def judged(mark: Mark) -> list[str]:
-    checks = mark.report.checks if mark.report else ()
+    checks = mark.report.checks if mark.report and not mark.report.audit else ()
     return list(dict.fromkeys(check.operation for check in checks))
 
 
@@ -32,6 +32,11 @@ def remarks(mark: Mark) -> Iterator[str]:
     yield from (breakage.what for breakage in result.breakages)
     yield from (f"{label(each)} {each.clause} {gist(each)}" for each in result.findings)
     yield from result.problems
+    if result.audit:
+        yield from filter(
+            None, [result.audit.computes, *(each.reason for each in result.not_judged)]
+        )
+        return
     if unjudged := dict.fromkeys(each.clause for each in result.not_judged):
         yield f"not judged: {', '.join(unjudged)}"
     yield from map(narrowness, result.narrowed)
@@ -39,19 +44,18 @@ def remarks(mark: Mark) -> Iterator[str]:
 
 
 def tally(marks: Marks) -> str:
-    counts = Counter(mark.verdict for mark in marks.files)
-    parts = (
-        f"{verdict} {counts[verdict]}" for verdict in reversed(GRAVEST_FIRST) if counts[verdict]
-    )
+    mildest_first = sorted(marks.files, key=lambda mark: -list(GRAVEST_FIRST).index(mark.verdict))
+    counts = Counter(mark.verdict_in_words for mark in mildest_first)
+    parts = (f"{verdict} {n}" for verdict, n in counts.items())
     return f"{counted(len(marks.files), 'file')}: {', '.join(parts)}"
 
 
 def as_table(marks: Marks) -> str:
-    width = max(len(mark.verdict) for mark in marks.files)
+    width = max(len(mark.verdict_in_words) for mark in marks.files)
     lines = []
     for mark in marks.files:
         scope = f" ({counted(len(judged(mark)), 'operation')})" if judged(mark) else ""
-        lines.append(f"{mark.verdict.upper():<{width}}  {printable(mark.file)}{scope}")
+        lines.append(f"{mark.verdict_in_words.upper():<{width}}  {printable(mark.file)}{scope}")
         lines += (f"{'':<{width}}    {printable(remark)}" for remark in remarks(mark))
     return "\n".join([*lines, "", tally(marks)]) + "\n"
 
@@ -71,7 +75,13 @@ def as_csv(marks: Marks) -> str:
         counts = map(labels.count, KINDS.values())
         texts = " ".join(judged(mark)), " | ".join(remarks(mark))
         writer.writerow(
-            [as_cell(mark.file), mark.verdict, mark.exit_status, *counts, *map(as_cell, texts)]
+            [
+                as_cell(mark.file),
+                mark.verdict_in_words,
+                mark.exit_status,
+                *counts,
+                *map(as_cell, texts),
+            ]
         )
     return text.getvalue()
 
@@ -80,7 +90,9 @@ def table_as_markdown(marks: Marks) -> str:
     rows = ["| File | Verdict | Operations | Remarks |", "|---|---|--:|---|"]
     for mark in marks.files:
         said = "<br>".join(map(escaped, remarks(mark)))
-        rows.append(f"| {escaped(mark.file)} | {mark.verdict} | {len(judged(mark))} | {said} |")
+        rows.append(
+            f"| {escaped(mark.file)} | {mark.verdict_in_words} | {len(judged(mark))} | {said} |"
+        )
     reports = (
         as_markdown(mark.report, heading=f"### rlref: {escaped(mark.file)}").rstrip()
         for mark in marks.files

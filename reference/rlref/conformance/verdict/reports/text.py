@@ -7,7 +7,7 @@ from rlref.conformance.evidence.records import Narrowing, Unjudged
 from rlref.conformance.subjects.shared.clauses import clauses
 from rlref.conformance.subjects.usage import GYM
 from rlref.conformance.targets.errors import Breakage
-from rlref.conformance.verdict.result import Check, Finding, Result
+from rlref.conformance.verdict.result import Audit, Check, Finding, Result
 
 WIDTH, INDENT = 100, 14
 LONGEST_INPUT, LOG_LINES, MOST_RULED_OUT = 240, 12, 6
@@ -77,7 +77,7 @@ def cause_lines(finding: Finding) -> Iterator[str]:
     if finding.kind == "stale":
         yield row("mend", "remove the line, or run --accept")
     elif finding.kind in ("bug", "choice"):
-        yield row("name", finding.causes[0].line)
+        yield row("name", finding.causes[0].line or finding.causes[0].name)
         yield from (
             row("or else", f"{cause.advice} ({cause.line})") for cause in finding.causes[1:]
         )
@@ -95,12 +95,12 @@ def cause_lines(finding: Finding) -> Iterator[str]:
 def finding_lines(finding: Finding) -> Iterator[str]:
     example, explained = finding.example, finding.explained
     yield heading(finding)
-    if finding.kind in ("bug", "choice", "stale"):
+    is_audited = not example.tolerance
+    if finding.kind in ("bug", "choice", "stale") and not is_audited:
         yield row("example", finding.operation)
     yield from (row(name, cut(value)) for name, value in example.inputs.items())
-    values = (
-        f"expected {cut(example.expected)}, got {example.actual} (tolerance {example.tolerance})"
-    )
+    values = f"expected {cut(example.expected)}, got {example.actual}"
+    values += "" if is_audited else f" (tolerance {example.tolerance})"
     if len(example.field) < INDENT - 2:
         yield row(example.field, values)
     else:
@@ -108,9 +108,9 @@ def finding_lines(finding: Finding) -> Iterator[str]:
     if example.parting and finding.kind == "unexplained":
         yield row("parts at", example.parting)
     yield from cause_lines(finding)
-    yield row(
-        "seen in", ", ".join(f"{names([c])} ({c.failed:,} of {c.cases:,})" for c in explained)
-    )
+    if not is_audited:
+        counts = (f"{names([each])} ({each.failed:,} of {each.cases:,})" for each in explained)
+        yield row("seen in", ", ".join(counts))
     if others := [check for check in finding.downstream if names([check]) not in names(explained)]:
         yield row("may follow", names(others))
     yield row("replay", finding.replay, wrap=False)
@@ -145,8 +145,20 @@ def is_partial(result: Result) -> bool:
     return bool(result.left_out) and {check.operation for check in result.checks} != {GYM}
 
 
+def audit_lines(audit: Audit) -> Iterator[str]:
+    if audit.computes:
+        yield row("computes", audit.computes)
+    if audit.nearest:
+        yield row("nearest", audit.nearest)
+    if audit.updates:
+        seen = f"{counted(audit.updates, 'update')} and {counted(audit.steps, 'step')}"
+        yield row("watched", f"{seen}; what it does later was not seen")
+
+
 def scope_lines(result: Result) -> Iterator[str]:
-    if result.checks:
+    if result.audit:
+        yield from audit_lines(result.audit)
+    elif result.checks:
         judged = f"{len({check.clause for check in result.checks})} of the {len(clauses())} clauses"
         cases = counted(sum(check.cases for check in result.checks), "comparison")
         yield row("judged", f"{judged}, in {cases}, at {result.precision} accuracy")
@@ -172,13 +184,13 @@ def headline(result: Result) -> str:
     ]
     remarks += [counted(len(result.accepted), "accepted deviation")] * bool(result.accepted)
     remarks += [counted(len(result.problems), "other problem")] * bool(result.problems)
-    if unjudged := {each.clause for each in result.not_judged}:
+    if not result.audit and (unjudged := {each.clause for each in result.not_judged}):
         remarks.append(f"{counted(len(unjudged), 'clause')} not judged")
     remarks += [f"{counted(len(result.narrowed), 'operation')} narrowed"] * bool(result.narrowed)
     remarks += [f"{counted(len(result.left_out), 'operation')} left out"] * is_partial(result)
     summary = f" ({', '.join(remarks)})" if remarks else ""
     advice = f". {HOW_TO_ACCEPT}" if has_only_choices(result) else ""
-    return f"{result.verdict.upper()}: {printable(result.target)}{summary}{advice}"
+    return f"{result.verdict_in_words.upper()}: {printable(result.target)}{summary}{advice}"
 
 
 def has_only_choices(result: Result) -> bool:
@@ -195,6 +207,7 @@ def sections(result: Result) -> Iterator[str]:
     yield from ("\n".join(finding_lines(finding)) for finding in result.findings)
     yield from (f"FAIL  {printable(problem)}" for problem in result.problems)
     for reason, which in by_reason(result, undecided=True).items():
+        which = "the estimator" if result.audit else which
         head = textwrap.fill(
             f"NOT JUDGED  {which}", WIDTH, subsequent_indent=" " * INDENT, break_on_hyphens=False
         )

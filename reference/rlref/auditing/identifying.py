@@ -1,0 +1,108 @@
+"""Which head is the policy, and which model gives the gradients that it was sent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rlref.auditing import stages
+from rlref.auditing.fitting import Fit, Gradients
+from rlref.auditing.lessons import Batch, HeadView, Lesson, add_the_critic
+from rlref.auditing.recording import Recording
+from rlref.auditing.witnesses import MOST_STEPS_WEIGHED, Shape, Weights
+from rlref.conformance.diagnosis.search import closest_model, pruned, rivals
+from rlref.conformance.subjects.reinforce import learner_stages, rule_stages
+from rlref.conformance.subjects.shared.stages import Deviation, Model
+
+# The search starts from what nearly all scripts do.
+USUAL = rule_stages.other_discount.at(0.99), learner_stages.gamma_power_left_out.at()
+# The gate calls these bugs in a function of returns. As parts of an estimator they are sound.
+SOUND = rule_stages.returns_discounted_from_the_start, rule_stages.advantage_clip
+FEWEST_STEPS = 20
+
+
+def is_sound(deviation: Deviation) -> bool:
+    return deviation.alternative.is_choice or deviation.alternative in SOUND
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Some columns of one head."""
+
+    view: HeadView
+    columns: slice
+    batches: list[Batch]
+
+    @property
+    def lessons(self) -> list[Lesson]:
+        return [lesson for batch in self.batches for lesson in batch.lessons]
+
+
+def policies(recording: Recording) -> Iterator[Policy]:
+    """The likeliest first. A head that is one wider than the actions holds the value too."""
+    views = [HeadView(recording, head) for head in sorted({each.head for each in recording.passes})]
+    n = recording.n_actions
+    widths = (n, n + 1) if any(view.width >= n for view in views) or n != 2 else (1,)
+    for view in (view for width in widths for view in reversed(views) if view.width == width):
+        layouts = [(slice(n), n), (slice(1, None), 0)] if view.width > n else [(slice(None), 0)]
+        for columns, value_column in layouts:
+            batches = view.batches()
+            others = [each for each in views if each.width == 1 and each is not view]
+            if view.width > n:
+                add_the_critic(batches, view, value_column)
+            elif others:
+                add_the_critic(batches, others[0], 0)
+            yield Policy(view, columns, batches)
+
+
+@dataclass(frozen=True)
+class Identified:
+    policy: Policy
+    gradients: Gradients
+    model: Model
+    is_exact: bool
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.gradients.whole_fit(self.model)
+
+    @property
+    def needs_true_rewards(self) -> bool:
+        return self.gradients.first > 0
+
+
+def searched(policy: Policy, first_judged: int) -> Identified:
+    gradients = Gradients(policy.batches, policy.columns, first_judged)
+    shaped, misshapen = closest_model(Shape(gradients), Model(*USUAL), (), searches=True)
+    witness, entropy = Weights(gradients), stages.entropy_term.at()
+    if misshapen:  # its deviations may only mimic something else, such as a clip
+        shaped = min(shaped, Model(*USUAL), key=witness.distance)
+        witness.steps_weighed = MOST_STEPS_WEIGHED // 2
+    known = () if stages.exploration in shaped.picks else [entropy]
+    model, residue = closest_model(witness, shaped, known, searches=True)
+    if not residue:
+        witness.end = len(policy.batches)
+        model = pruned(witness, model, Model(*USUAL))
+    has_its_power = rule_stages.returns_discounted_from_the_start.at() in model.deviations
+    if has_its_power and learner_stages.discounts not in model.picks:  # each is sound only alone
+        model = model.also(stages.gamma_power_twice.at())
+    for deviation in () if residue else model.deviations:
+        if not is_sound(deviation) and deviation.alternative is not stages.gamma_power_twice:
+            # no bug is named where a choice does as well
+            for other in filter(is_sound, rivals(witness, model, deviation)):
+                if not witness.residue(mended := model.without(deviation).also(other)):
+                    model = mended
+                    break
+    return Identified(policy, gradients, model, is_exact=not residue)
+
+
+def identify(policy: Policy) -> Identified:
+    """A script may treat uneven rewards in some unknown way, and yet be known on the true ones."""
+    with np.errstate(all="ignore"):
+        found = searched(policy, 0)
+        n_scripted = sum(batch.is_scripted for batch in policy.batches)
+        if not found.is_exact and 0 < n_scripted < len(policy.batches) - 1:
+            on_true_rewards = searched(policy, n_scripted)
+            return on_true_rewards if on_true_rewards.is_exact else found
+    return found

@@ -1,0 +1,83 @@
+"""`import gym`, served by Gymnasium, whether or not Gym is installed."""
+
+import importlib
+import sys
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+import gymnasium
+
+
+class OldEnv:
+    """Gym's interface before 0.26, around one of Gymnasium's environments."""
+
+    def __init__(self, env: Any) -> None:
+        vars(self).update(inner=env, next_seed=None)
+
+    def __getattr__(self, name: str) -> Any:
+        return self.inner.get_wrapper_attr(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self.inner.set_wrapper_attr(name, value)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """Libraries ask whether it is a `gym.Env`."""
+        return gymnasium.Env
+
+    @property
+    def unwrapped(self) -> "OldEnv":
+        return OldEnv(self.inner.unwrapped)
+
+    env = unwrapped  # the old way to be rid of the time limit
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        vars(self)["next_seed"] = seed
+        return [seed]
+
+    def reset(self, seed: int | None = None, return_info: bool = False, **_: Any) -> Any:
+        observation, info = self.inner.reset(seed=self.next_seed if seed is None else seed)
+        self.seed(None)
+        return (observation, info) if return_info else observation
+
+    def step(self, action: Any) -> tuple[Any, float, bool, dict[str, Any]]:
+        observation, reward, terminated, truncated, info = self.inner.step(action)
+        if truncated:
+            info["TimeLimit.truncated"] = not terminated
+        return observation, reward, bool(terminated or truncated), info
+
+    def render(self, *_: Any, **__: Any) -> Any:
+        return self.inner.unwrapped.render()
+
+
+class Submodules:
+    """`gym.spaces` and the rest are Gymnasium's very modules."""
+
+    def find_spec(self, name: str, *_: Any) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name.startswith("gym.") else None  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        name = module.__name__
+        sys.modules[name] = importlib.import_module(name.replace("gym", "gymnasium", 1))
+
+
+def stand_in_for_gym(is_old: bool) -> None:
+    """`is_old` says that the script takes four values from `step`."""
+
+    def make(name: str, *arguments: Any, new_step_api: bool = False, **options: Any) -> Any:
+        env = gymnasium.make(name, *arguments, **options | {"disable_env_checker": True})
+        return OldEnv(env) if is_old else env
+
+    gym = sys.modules["gym"] = ModuleType("gym")
+    vars(gym).update({name: getattr(gymnasium, name) for name in gymnasium.__all__})
+    version = "0.21.0" if is_old else "0.26.2"
+    vars(gym).update(make=make, __version__=version, __path__=[], __spec__=ModuleSpec("gym", None))
+    vars(gymnasium.wrappers)["Monitor"] = lambda env, *_, **__: env
+    levels = {"DEBUG": 10, "INFO": 20, "WARN": 30, "ERROR": 40, "DISABLED": 50}
+    silent = dict.fromkeys(("set_level", "setLevel", "debug", "info"), lambda *_: None)
+    vars(gymnasium.logger).update(levels | silent)
+    sys.meta_path.insert(0, Submodules())
