@@ -78,7 +78,7 @@ SEVERAL = (
 )
 BY_EPISODE = "= to_go(rewards)", "= torch.cat([to_go(each[2]) for each in played])"
 OLD_GYM = [
-    ("import gymnasium as gym", "import gym\nfrom gym.spaces import Discrete"),
+    ("import gymnasium as gym", "import gym\nfrom gym.wrappers.record_video import RecordVideo"),
     (
         "seen, _ = env.reset()",
         "env.seed(update); seen = env.reset(); env.render(mode='human')",

@@ -72,6 +72,10 @@ SOUND = {
         weights("weights - baseline; baseline += 0.07 * (sum(rewards) - baseline)")
     ],
     "an entropy bonus of 0.02": [loss(f"-0.02 * {ENTROPY}")],
+    "averaged over steps; an entropy bonus of 0.03": [
+        MEAN,
+        loss(f"-0.03 * {ENTROPY} / len(actions)"),
+    ],
     "the gradient is clipped": [
         then("loss.backward()", "nn.utils.clip_grad_norm_(head.parameters(), 0.5)")
     ],

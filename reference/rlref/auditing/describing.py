@@ -57,7 +57,8 @@ def weight_phrases(model: Model) -> Iterator[str]:
 
 def sum_phrase(found: Identified, n_episodes: int) -> str:
     model = found.model
-    if mean := phrase(model, learner_stages.rate) or phrase(model, stages.averages_each_episode):
+    means = (phrase(model, each) for each in (stages.averages_each_episode, learner_stages.rate))
+    if mean := " and ".join(filter(None, means)):
         return mean
     # Where every update is of one size, only the scale of the loss shows a mean.
     scale, lessons = abs(found.fit.scale), found.policy.batches[0].lessons

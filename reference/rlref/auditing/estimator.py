@@ -89,6 +89,7 @@ class Weighed(NamedTuple):
     returns: list[Array]
     discounts: list[Array]
     weights: list[Array]
+    rate: float  # the part of each weight that makes the batch's sum a mean
 
 
 def weighed(model: Model, batches: Sequence[Batch], are_true: bool = False) -> Iterator[Weighed]:
@@ -118,4 +119,4 @@ def weighed(model: Model, batches: Sequence[Batch], are_true: bool = False) -> I
         if model[stages.averages_each_episode]():
             weights = [each / len(each) for each in weights]
         rate = model[learner_stages.rate](1.0, sum(map(len, rewards)), len(rewards))
-        yield Weighed(returns, discounts, [rate * each for each in weights])
+        yield Weighed(returns, discounts, [rate * each for each in weights], rate)

@@ -87,7 +87,9 @@ class Gradients:
             sents.append(np.concatenate([self.sent(each) for each in batch.lessons]).ravel())
             dues.append((weights * np.concatenate([each.of_the_action for each in scores])).ravel())
             terms = [each.of_exploration for each in scores if each.of_exploration is not None]
-            explorations.append(np.concatenate(terms).ravel() if terms else 0 * dues[-1])
+            explorations.append(
+                found.rate * np.concatenate(terms).ravel() if terms else 0 * dues[-1]
+            )
 
         def share_of(numbers: Array, term: Array) -> float:
             return float(numbers @ term / (term @ term + 1e-300))

@@ -87,6 +87,8 @@ def searched(policy: Policy, first_judged: int) -> Identified:
     has_its_power = rule_stages.returns_discounted_from_the_start.at() in model.deviations
     if has_its_power and learner_stages.discounts not in model.picks:  # each is sound only alone
         model = model.also(stages.gamma_power_twice.at())
+    if stages.paired in model.picks and stages.learned_baseline_averaged.at() in model.deviations:
+        model = model.also(stages.learned_baseline.at())  # a broadcast makes them the same
     for deviation in () if residue else model.deviations:
         if not is_sound(deviation) and deviation.alternative is not stages.gamma_power_twice:
             # no bug is named where a choice does as well

@@ -62,7 +62,10 @@ class Submodules:
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__
-        sys.modules[name] = importlib.import_module(name.replace("gym", "gymnasium", 1))
+        ours = name.replace("gym", "gymnasium", 1)
+        if name.startswith("gym.wrappers."):  # each wrapper had a module of its own
+            ours = "gymnasium.wrappers"
+        sys.modules[name] = importlib.import_module(ours)
 
 
 def stand_in_for_gym(is_old: bool) -> None:
