@@ -181,6 +181,7 @@ class Shape(OfGradients):
         gamma, alternatives = rule_stages.other_discount, self.alternatives()
         yield from self.solved(model, gamma)
         yield from self.solved(model, gamma, [rule_stages.returns_discounted_from_the_start.at()])
+        yield from self.solved(model, stages.other_gamma_power, [gamma.at(1.0)])
         for alternative in alternatives:
             yield from self.solved(model, alternative)
         plain = [each.at() for each in alternatives if each.parameter is None]
