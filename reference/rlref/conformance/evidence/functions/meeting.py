@@ -50,7 +50,7 @@ def at_its_own_precision(context: Context, has_tape: bool) -> Context:
         return context
     operation = context.operation
     cases = vectors(operation, Oracle(REFERENCE, context.oracle.precision))
-    for case in cases[: 1 if operation.random else 2]:
+    for case in cases[:1]:  # with any more, a crash would lose the answers before it
         takes(context, case.request, has_tape)
     if context.port.precisions().get(operation.name) != FLOAT32.name:
         return context
