@@ -62,7 +62,7 @@ def test_each_crash_is_reported_and_wrong_answers_before_it_are_kept():
         corridor_step=rlref.corridor_step,
     )
     result = rlref.check(python=port)
-    assert [b.last_request for b in result.breakages] == ["exact_value 0.25", "optimal_policy"]
+    assert [b.last_request for b in result.breakages] == ["optimal_policy", "exact_value 0.25"]
     assert [finding.clause for finding in result.findings] == ["COR-3"]
     assert operations(c for c in result.checks if c.status == "pass") == {"corridor_step"}
 

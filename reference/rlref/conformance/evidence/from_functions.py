@@ -11,6 +11,7 @@ from rlref.conformance.evidence.functions.answers import exact_answers
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.long_runs import sendable_long_runs
 from rlref.conformance.evidence.functions.meeting import (
+    ask_for_its_digits,
     at_its_own_precision,
     with_its_fixed_parameters,
 )
@@ -237,7 +238,7 @@ def function_evidence(port: Supervisor, options: Options) -> Evidence:
                 taped.remove(name)
                 own.add(name)
         elif ONE_PRECISION in options.selection.names:
-            met(operation)
+            ask_for_its_digits(met(operation), name in taped)
         evidence.offered |= pairs_of(operation, name in own)
     if port.shows_precisions:
         evidence.offered |= {(ONE_PRECISION, each.name) for each in offered}

@@ -12,6 +12,8 @@ from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT32
 from rlref.conformance.subjects.shared.stages import REFERENCE
 
+FEW_CASES = 4
+
 
 def takes(context: Context, request: Values, has_tape: bool) -> bool:
     if has_tape:
@@ -55,3 +57,9 @@ def at_its_own_precision(context: Context, has_tape: bool) -> Context:
     if context.port.precisions().get(operation.name) != FLOAT32.name:
         return context
     return replace(context, oracle=Oracle(context.oracle.model, FLOAT32))
+
+
+def ask_for_its_digits(context: Context, has_tape: bool) -> None:
+    """For an operation that is not judged. Its first answers may be too round to tell."""
+    for case in vectors(context.operation, context.oracle)[-FEW_CASES:]:
+        takes(context, case.request, has_tape)
