@@ -84,19 +84,31 @@ def searched(policy: Policy, first_judged: int) -> Identified:
     if not residue:
         witness.end = len(policy.batches)
         model = pruned(witness, model, Model(*USUAL))
+    model = plainly_named(model)
+    if not residue:
+        model = with_choices_for_bugs(witness, model)
+    return Identified(policy, gradients, model, is_exact=not residue)
+
+
+def plainly_named(model: Model) -> Model:
+    """The same gradients, under the names that say what the script does."""
     has_its_power = rule_stages.returns_discounted_from_the_start.at() in model.deviations
     if has_its_power and learner_stages.discounts not in model.picks:  # each is sound only alone
         model = model.also(stages.gamma_power_twice.at())
     if stages.paired in model.picks and stages.learned_baseline_averaged.at() in model.deviations:
         model = model.also(stages.learned_baseline.at())  # a broadcast makes them the same
-    for deviation in () if residue else model.deviations:
-        if not is_sound(deviation) and deviation.alternative is not stages.gamma_power_twice:
-            # no bug is named where a choice does as well
-            for other in filter(is_sound, rivals(witness, model, deviation)):
-                if not witness.residue(mended := model.without(deviation).also(other)):
-                    model = mended
-                    break
-    return Identified(policy, gradients, model, is_exact=not residue)
+    return model
+
+
+def with_choices_for_bugs(witness: Weights, model: Model) -> Model:
+    """No bug is named where a choice does as well."""
+    for deviation in model.deviations:
+        if is_sound(deviation) or deviation.alternative is stages.gamma_power_twice:
+            continue
+        choices = filter(is_sound, rivals(witness, model, deviation))
+        mended = (model.without(deviation).also(each) for each in choices)
+        model = next((each for each in mended if not witness.residue(each)), model)
+    return model
 
 
 def identify(policy: Policy) -> Identified:

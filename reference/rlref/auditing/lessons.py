@@ -64,6 +64,7 @@ class HeadView:
         self.recording, self.head, self.passes = recording, head, recording.passes
         self.own = [i for i, each in enumerate(self.passes) if each.head == head]
         self.width = len(self.passes[self.own[0]].outputs[0])
+        self.plays = sorted(step.time for each in recording.episodes for step in each.steps)
         self.places: dict[Row, Place] = {}
         self.acting: dict[Place, Row] = {}
         self.find_the_acting_rows()
@@ -111,13 +112,13 @@ class HeadView:
         last = Place(0, -1)
         for i in self.own:
             time = self.passes[i].time
-            played = [t for t in updates if t < time]
+            last_update = next((each for each in reversed(updates) if each < time), 0)
             for index, given in enumerate(self.passes[i].inputs):
                 if Row(i, index) in self.places:
                     continue
                 options = [each for each in by_input[given] if self.step_time(each) < time]
                 if len(options) > 1:
-                    options = self.likeliest(options, last, played[-1] if played else 0)
+                    options = self.likeliest(options, last, last_update)
                 if options:
                     last = self.places[Row(i, index)] = options[0]
 
@@ -142,9 +143,10 @@ class HeadView:
 
     def rounds(self) -> Iterator[list[Update]]:
         """Updates with no play between them, until one of them learns from a step again."""
-        plays = sorted(step.time for each in self.recording.episodes for step in each.steps)
         updates = [each for each in self.recording.updates if each.head == self.head]
-        for _, group in itertools.groupby(updates, lambda each: bisect.bisect(plays, each.time)):
+        for _, group in itertools.groupby(
+            updates, lambda each: bisect.bisect(self.plays, each.time)
+        ):
             current, learned = list[Update](), set[Place]()
             for update in group:
                 places = {place for place, _, each in self.rows_of(update.gradients) if any(each)}
@@ -157,13 +159,12 @@ class HeadView:
 
     def batches(self) -> list[Batch]:
         batches, last_learned = [], dict[int, int]()
-        plays = sorted(step.time for each in self.recording.episodes for step in each.steps)
         for updates in self.rounds():
             gradients = [gradient for update in updates for gradient in update.gradients]
             by_episode = defaultdict[int, list[tuple[int, Row, list[float]]]](list)
             for place, row, numbers in self.rows_of(gradients):
                 by_episode[place.episode].append((place.t, row, numbers))
-            now, lessons = bisect.bisect(plays, updates[0].time), []
+            now, lessons = bisect.bisect(self.plays, updates[0].time), []
             for number, rows in sorted(by_episode.items()):
                 if self.recording.episodes[number].steps[-1].time > updates[-1].time:
                     raise Unreadable("it updates in mid-episode, which REINFORCE does not")

@@ -121,7 +121,6 @@ class Overlay:
         replace(shutil, ("rmtree",), remove)
         os.getcwd = lambda: os.fspath(self.real("."))
         sys.path_hooks.insert(0, self.finder_for)
-        sys.dont_write_bytecode = True
         make_folders(self.copy_of("."))
         os.chdir(".")
 

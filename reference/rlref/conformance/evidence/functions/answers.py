@@ -37,7 +37,7 @@ from rlref.conformance.evidence.functions.telling import (
     numbers_in,
     telling_cases,
 )
-from rlref.conformance.evidence.functions.vectors import vectors
+from rlref.conformance.evidence.functions.vectors import reference_vectors
 from rlref.conformance.evidence.records import Example
 from rlref.conformance.evidence.witness import Part, Witness
 from rlref.conformance.subjects.cartpole import motion_stages
@@ -51,7 +51,7 @@ from rlref.conformance.subjects.shared.cases import (
 from rlref.conformance.subjects.shared.draw_stages import counts_its_draws
 from rlref.conformance.subjects.shared.inputs import Inputs
 from rlref.conformance.subjects.shared.oracle import Oracle
-from rlref.conformance.subjects.shared.stages import REFERENCE, Alternative, Deviation, Model
+from rlref.conformance.subjects.shared.stages import Alternative, Deviation, Model
 from rlref.conformance.subjects.usage import GYM, stages_of
 from rlref.conformance.targets.functions.model_port import Loop, model_answer
 from rlref.core.randomness import Draws
@@ -325,7 +325,7 @@ def unexcused(context: Context) -> Iterator[Answered]:
         with np.errstate(all="ignore"):
             return model_answer(model, operation, case.request, Loop(case.request.get("draws", ())))
 
-    for case in vectors(operation, Oracle(REFERENCE, precision)) if model.deviations else ():
+    for case in reference_vectors(context) if model.deviations else ():
         if numbers_in(case) > LARGEST_TELLING:
             continue
         if is_lost(case, due := modelled(case, model)) and not is_open(due):

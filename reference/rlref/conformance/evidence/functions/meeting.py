@@ -5,12 +5,11 @@ from dataclasses import replace
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.exact import PATIENCE
 from rlref.conformance.evidence.functions.vector_files import stored_vectors
-from rlref.conformance.evidence.functions.vectors import vectors
+from rlref.conformance.evidence.functions.vectors import reference_vectors, vectors
 from rlref.conformance.subjects.shared.cases import is_unsupported
 from rlref.conformance.subjects.shared.fields import Values
 from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.precision import FLOAT32
-from rlref.conformance.subjects.shared.stages import REFERENCE
 
 FEW_CASES = 4
 
@@ -50,11 +49,10 @@ def at_its_own_precision(context: Context, has_tape: bool) -> Context:
     """A Python function's results say what it works in, unless its module has declared that."""
     if not context.port.shows_precisions:
         return context
-    operation = context.operation
-    cases = vectors(operation, Oracle(REFERENCE, context.oracle.precision))
-    for case in cases[:1]:  # with any more, a crash would lose the answers before it
+    # With more than one case, a crash would lose the answers before it.
+    for case in reference_vectors(context)[:1]:
         takes(context, case.request, has_tape)
-    if context.port.precisions().get(operation.name) != FLOAT32.name:
+    if context.port.precisions().get(context.operation.name) != FLOAT32.name:
         return context
     return replace(context, oracle=Oracle(context.oracle.model, FLOAT32))
 

@@ -3,10 +3,12 @@
 from functools import lru_cache
 
 from rlref.conformance.evidence.functions.cases import make_cases, swept_cases
+from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.vector_files import stored_vectors
 from rlref.conformance.subjects.shared.cases import Case
 from rlref.conformance.subjects.shared.operation import Operation
 from rlref.conformance.subjects.shared.oracle import Oracle
+from rlref.conformance.subjects.shared.stages import REFERENCE
 from rlref.conformance.subjects.table import OPERATIONS
 
 SWEPT = 12
@@ -24,3 +26,8 @@ def vectors(operation: Operation, oracle: Oracle) -> list[Case]:
     if oracle.model.deviations or operation.fixed:
         return fresh_vectors(operation, oracle)
     return stored_vectors(operation, oracle.precision)
+
+
+def reference_vectors(context: Context) -> list[Case]:
+    """The reference's own, whatever deviations the port is held to."""
+    return vectors(context.operation, Oracle(REFERENCE, context.oracle.precision))

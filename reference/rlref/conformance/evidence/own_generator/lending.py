@@ -15,7 +15,7 @@ from rlref.conformance.evidence.functions.answers import Answers
 from rlref.conformance.evidence.functions.context import Context
 from rlref.conformance.evidence.functions.exact import PATIENCE, ExactComparison
 from rlref.conformance.evidence.functions.long_runs import long_runs
-from rlref.conformance.evidence.functions.vectors import SWEPT, vectors
+from rlref.conformance.evidence.functions.vectors import SWEPT, reference_vectors
 from rlref.conformance.evidence.own_generator.excuses import (
     may_have_shuffled,
     may_have_skipped_a_draw,
@@ -35,9 +35,7 @@ from rlref.conformance.subjects.shared.cases import (
 )
 from rlref.conformance.subjects.shared.draws import Role
 from rlref.conformance.subjects.shared.fields import Values
-from rlref.conformance.subjects.shared.oracle import Oracle
 from rlref.conformance.subjects.shared.own_generator import Lending
-from rlref.conformance.subjects.shared.stages import REFERENCE
 from rlref.conformance.targets.watching.watch import Loan
 
 MATCHES_NEEDED, EARLY_TRIES = 2, 5
@@ -162,10 +160,6 @@ def distinct(candidates: Iterable[Reading], cases: Sequence[LentCase]) -> list[R
     for reading in candidates:
         found.setdefault(tuple(reading.loan(c.uses, c.draws) for c in cases), reading)
     return list(found.values())
-
-
-def reference_vectors(context: Context) -> list[Case]:
-    return vectors(context.operation, Oracle(REFERENCE, context.oracle.precision))
 
 
 def warm_up(context: Context) -> None:
